@@ -1,11 +1,11 @@
+export { type ModelProfile, modelProfiles } from "./base/profiles.js";
+export type { ToolCall, ToolDefinition } from "./base/tool.js";
 export type { LeakedCall } from "./leaks/findings.js";
 export type { Grammar } from "./leaks/grammar.js";
 export { builtInGrammars } from "./leaks/grammars/index.js";
 export type { ScanResult } from "./leaks/scanner.js";
-export { type ModelProfile, modelProfiles } from "./profiles.js";
+export { createScanner, type ScannerOptions, type TextScanner } from "./pipeline/create-scanner.js";
 export type { CustomRule } from "./repair/custom-rule.js";
 export type { RepairOptions } from "./repair/options.js";
 export { createCallRepair } from "./repair/repair-call.js";
 export type { Verdict } from "./repair/verdict.js";
-export type { ToolCall, ToolDefinition } from "./tool.js";
-export { createScanner, type ScannerOptions, type TextScanner } from "./turn/create-scanner.js";

@@ -4,8 +4,8 @@ import { fileURLToPath } from "node:url";
 import ts from "typescript";
 import { expect, test } from "vitest";
 import { GRAMMAR_IDS } from "../src/leaks/grammar-check.js";
+import { OPTION_CHECKS } from "../src/pipeline/options.js";
 import { RULE_IDS } from "../src/repair/options.js";
-import { OPTION_CHECKS } from "../src/turn/options.js";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const read = (page) => readFileSync(join(ROOT, page), "utf8");

@@ -1,4 +1,4 @@
-import type { LimitName } from "../limits.js";
+import type { LimitName } from "../base/limits.js";
 import { readCalls } from "./bodies/index.js";
 import { Cursor, type OfferedTools, type RawCall } from "./cursor.js";
 import type { Grammar } from "./grammar.js";

@@ -1,6 +1,6 @@
+import type { ToolDefinition } from "../base/tool.js";
 import { JsonReader } from "../json/reader.js";
 import { fold } from "../schema/roles.js";
-import type { ToolDefinition } from "../tool.js";
 import { compilePattern } from "./patterns.js";
 
 export interface OfferedTools {

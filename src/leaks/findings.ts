@@ -1,4 +1,4 @@
-import type { ToolCall } from "../tool.js";
+import type { ToolCall } from "../base/tool.js";
 import { orphanOf } from "./bodies/index.js";
 import type { RawCall } from "./cursor.js";
 import type { Body, Grammar } from "./grammar.js";

@@ -1,5 +1,5 @@
+import { type Check, isString, listOf, optionError } from "../base/option-checks.js";
 import { isRecord } from "../json/value.js";
-import { type Check, isString, listOf, optionError } from "../option-checks.js";
 import { BODY_TYPES } from "./bodies/index.js";
 import type { Grammar } from "./grammar.js";
 import { builtInGrammars } from "./grammars/index.js";

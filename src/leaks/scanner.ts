@@ -1,4 +1,4 @@
-import type { LimitName, Limits } from "../limits.js";
+import type { LimitName, Limits } from "../base/limits.js";
 import { type Attempt, attempt, cursorAt, END_OF_TURN, MORE, NONE, type Source } from "./attempt.js";
 import type { OfferedTools } from "./cursor.js";
 import { Findings, type LeakedCall } from "./findings.js";

@@ -1,5 +1,5 @@
-import type { Limits } from "../limits.js";
-import type { ToolDefinition } from "../tool.js";
+import type { Limits } from "../base/limits.js";
+import type { ToolDefinition } from "../base/tool.js";
 import { grammarSet } from "./grammar-set.js";
 import { Scanner } from "./scanner.js";
 

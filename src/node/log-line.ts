@@ -1,4 +1,4 @@
-import type { RepairEvent } from "../turn/events.js";
+import type { RepairEvent } from "../pipeline/events.js";
 
 /** Users keep their logs, so `tool-repair stats` must go on reading every version that was ever written. */
 export const LOG_VERSION = 1;

@@ -1,6 +1,6 @@
-import { isString } from "../option-checks.js";
-import type { RepairEvent } from "../turn/events.js";
-import { resolveOptions, type Settings, type ToolRepairOptions } from "../turn/options.js";
+import { isString } from "../base/option-checks.js";
+import type { RepairEvent } from "../pipeline/events.js";
+import { resolveOptions, type Settings, type ToolRepairOptions } from "../pipeline/options.js";
 import { fileLog } from "./file-log.js";
 
 /** The options of a host whose settings are a file, and so can't hold a listener. */

@@ -1,7 +1,7 @@
+import { LimitError } from "../base/limits.js";
+import type { ToolCall, ToolDefinition } from "../base/tool.js";
 import { isHazardous, type Json } from "../json/value.js";
-import { LimitError } from "../limits.js";
 import type { Shape } from "../schema/shape.js";
-import type { ToolCall, ToolDefinition } from "../tool.js";
 import { callRepair } from "./call-rules.js";
 import { inputWithTail } from "./name-tail.js";
 import { type ResolvedName, resolveName } from "./names.js";

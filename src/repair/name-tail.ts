@@ -1,7 +1,7 @@
+import type { Limits } from "../base/limits.js";
 import { readWhole } from "../json/reader.js";
 import { isEmpty, isObject, type JsonObject, merge, write } from "../json/value.js";
 import { readWholeCall } from "../leaks/whole-call.js";
-import type { Limits } from "../limits.js";
 import type { ResolvedName } from "./names.js";
 
 // Template tokens, channel words and the attributes of a call's own tags.

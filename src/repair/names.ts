@@ -1,5 +1,5 @@
+import type { ToolDefinition } from "../base/tool.js";
 import { fold } from "../schema/roles.js";
-import type { ToolDefinition } from "../tool.js";
 
 export interface ResolvedName {
   readonly tool: ToolDefinition;

@@ -1,5 +1,4 @@
-import { isRecord } from "../json/value.js";
-import type { Limits } from "../limits.js";
+import type { Limits } from "../base/limits.js";
 import {
   BOOLEAN,
   type Check,
@@ -9,8 +8,9 @@ import {
   optionError,
   resolveLimits,
   TOOL_NAMES,
-} from "../option-checks.js";
-import { type ModelProfile, modelProfiles, QUIRKS } from "../profiles.js";
+} from "../base/option-checks.js";
+import { type ModelProfile, modelProfiles, QUIRKS } from "../base/profiles.js";
+import { isRecord } from "../json/value.js";
 import { type Aliases, type AliasTable, aliasTable } from "./aliases.js";
 import { CALL_RULES } from "./call-rules.js";
 import { type CustomRule, fromCustomRule } from "./custom-rule.js";

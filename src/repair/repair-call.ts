@@ -1,11 +1,11 @@
+import { LimitError } from "../base/limits.js";
+import { checkOptions, isString, optionError } from "../base/option-checks.js";
+import type { ToolCall, ToolDefinition } from "../base/tool.js";
+import { TOOLS } from "../base/tool-check.js";
 import { isHazardous, type Json, parseStrict, write } from "../json/value.js";
-import { LimitError } from "../limits.js";
-import { checkOptions, isString, optionError } from "../option-checks.js";
 import { Checker } from "../schema/checker.js";
 import { findProblems } from "../schema/problems.js";
 import { type Shape, shapeOf } from "../schema/shape.js";
-import type { ToolCall, ToolDefinition } from "../tool.js";
-import { TOOLS } from "../tool-check.js";
 import { callRepair } from "./call-rules.js";
 import { draftCall, findTool } from "./draft.js";
 import type { ResolvedName } from "./names.js";

@@ -1,9 +1,9 @@
+import type { ToolCall } from "../base/tool.js";
 import { type Json, type JsonValue, plain, write } from "../json/value.js";
 import { Checker } from "../schema/checker.js";
 import { keysOf } from "../schema/place.js";
 import { findProblems, type Problem } from "../schema/problems.js";
 import { type Shape, shapeOf } from "../schema/shape.js";
-import type { ToolCall } from "../tool.js";
 import { draftCall } from "./draft.js";
 import type { ResolvedName } from "./names.js";
 import type { RepairSettings } from "./options.js";

@@ -1,5 +1,5 @@
+import type { Quirk } from "../base/profiles.js";
 import type { Json, JsonObject } from "../json/value.js";
-import type { Quirk } from "../profiles.js";
 import type { Place } from "../schema/place.js";
 import type { Shape } from "../schema/shape.js";
 import type { AliasTable } from "./aliases.js";

@@ -1,8 +1,8 @@
+import type { ToolCall, ToolDefinition } from "../base/tool.js";
 import { readWhole } from "../json/reader.js";
 import { canonical, isEmpty, isObject, type Json, type JsonObject, write } from "../json/value.js";
 import type { Checker } from "../schema/checker.js";
 import { shapeOf } from "../schema/shape.js";
-import type { ToolCall, ToolDefinition } from "../tool.js";
 import { parseContainer } from "./rules/stringified.js";
 
 export const PARALLEL = /^(?:functions\.)?multi_tool_use[._]parallel$/;

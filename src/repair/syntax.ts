@@ -1,7 +1,7 @@
+import { LimitError } from "../base/limits.js";
 import type { Liberty } from "../json/escapes.js";
 import { type Dialect, JsonReader } from "../json/reader.js";
 import { isObject, type Json, type JsonObject, parseStrict } from "../json/value.js";
-import { LimitError } from "../limits.js";
 import type { Shape } from "../schema/shape.js";
 import { isNoise, isPlainValue } from "./loose-text.js";
 

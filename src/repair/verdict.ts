@@ -1,7 +1,7 @@
-import type { LimitName } from "../limits.js";
+import type { LimitName } from "../base/limits.js";
+import type { ToolCall, ToolDefinition } from "../base/tool.js";
 import { anonymousPath } from "../schema/place.js";
 import type { Problem } from "../schema/problems.js";
-import type { ToolCall, ToolDefinition } from "../tool.js";
 import type { Repair } from "./rule.js";
 import { clip, errorFor, kindOf, noteFor, quote, sanitize } from "./wording.js";
 

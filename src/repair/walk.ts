@@ -1,6 +1,6 @@
+import { LimitError } from "../base/limits.js";
+import { hasQuirk, type Quirk } from "../base/profiles.js";
 import { equal, isObject, type Json, type JsonObject, setOwn } from "../json/value.js";
-import { LimitError } from "../limits.js";
-import { hasQuirk, type Quirk } from "../profiles.js";
 import { meets } from "../schema/bounds.js";
 import type { Checker } from "../schema/checker.js";
 import { fieldName, isOptional, type Place } from "../schema/place.js";

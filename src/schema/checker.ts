@@ -1,5 +1,5 @@
+import { LimitError } from "../base/limits.js";
 import { isObject, isRecord, type Json, type JsonObject } from "../json/value.js";
-import { LimitError } from "../limits.js";
 import { meets } from "./bounds.js";
 import type { Shape } from "./shape.js";
 

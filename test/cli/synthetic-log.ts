@@ -2,7 +2,7 @@
 //   npx tsx test/cli/synthetic-log.ts LINES > repairs.jsonl
 import { once } from "node:events";
 import { logLine } from "../../src/node/log-line.js";
-import { type EventFacts, toEvent } from "../../src/turn/events.js";
+import { type EventFacts, toEvent } from "../../src/pipeline/events.js";
 
 const START = Date.UTC(2026, 8, 1);
 const SPAN = 28 * 86_400_000;

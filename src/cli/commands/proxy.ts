@@ -5,7 +5,7 @@ import { parseArgs } from "node:util";
 import { createProxy } from "../../hosts/proxy/server.js";
 import { basePath } from "../../hosts/proxy/target.js";
 import { fileLog } from "../../node/index.js";
-import { LEAK_MODES, PHANTOM_MODES } from "../../turn/options.js";
+import { LEAK_MODES, PHANTOM_MODES } from "../../pipeline/options.js";
 import { type Command, UsageError } from "../command.js";
 
 const FLAGS = {

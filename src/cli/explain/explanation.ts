@@ -1,8 +1,8 @@
-import type { ToolDefinition } from "../../tool.js";
-import type { RepairEvent } from "../../turn/events.js";
-import { resolveOptions } from "../../turn/options.js";
-import type { Outgoing } from "../../turn/outgoing.js";
-import { Turn } from "../../turn/turn.js";
+import type { ToolDefinition } from "../../base/tool.js";
+import type { RepairEvent } from "../../pipeline/events.js";
+import { resolveOptions } from "../../pipeline/options.js";
+import type { Outgoing } from "../../pipeline/outgoing.js";
+import { Turn } from "../../pipeline/turn.js";
 import { NearMisses, type Reason } from "./near-misses.js";
 
 export interface Question {

@@ -1,10 +1,10 @@
+import type { ToolDefinition } from "../../base/tool.js";
 import { type Attempt, attempt } from "../../leaks/attempt.js";
 import type { Grammar } from "../../leaks/grammar.js";
 import { Markdown } from "../../leaks/markdown.js";
+import { offeredTools } from "../../pipeline/create-scanner.js";
+import type { Settings } from "../../pipeline/options.js";
 import { quote } from "../../repair/wording.js";
-import type { ToolDefinition } from "../../tool.js";
-import { offeredTools } from "../../turn/create-scanner.js";
-import type { Settings } from "../../turn/options.js";
 
 /** Why something in a reply does not run. */
 export interface Reason {

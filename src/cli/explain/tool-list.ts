@@ -1,5 +1,5 @@
+import type { ToolDefinition } from "../../base/tool.js";
 import { isRecord } from "../../json/value.js";
-import type { ToolDefinition } from "../../tool.js";
 import { UsageError } from "../command.js";
 
 const SCHEMA_KEYS = ["parameters", "input_schema", "inputSchema"];

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync }
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { parseStrict } from "../../json/value.js";
-import { type RepairRecord, readRecord } from "../../turn/record.js";
+import { type RepairRecord, readRecord } from "../../pipeline/record.js";
 
 // A denied call has no second hook to collect its note.
 const MAX_AGE_MS = 24 * 60 * 60 * 1000;

@@ -1,5 +1,5 @@
+import type { ToolDefinition } from "../../base/tool.js";
 import { own } from "../../json/value.js";
-import type { ToolDefinition } from "../../tool.js";
 
 const TEXT = { type: "string" } as const;
 const FLAG = { type: "boolean" } as const;

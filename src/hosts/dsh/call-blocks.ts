@@ -1,8 +1,8 @@
+import type { ToolCall } from "../../base/tool.js";
 import { parseStrict } from "../../json/value.js";
-import type { ToolCall } from "../../tool.js";
-import { newCallId, type Outgoing } from "../../turn/outgoing.js";
-import type { RepairRecord } from "../../turn/record.js";
-import type { Turn } from "../../turn/turn.js";
+import { newCallId, type Outgoing } from "../../pipeline/outgoing.js";
+import type { RepairRecord } from "../../pipeline/record.js";
+import type { Turn } from "../../pipeline/turn.js";
 import { sentArguments } from "../sent-arguments.js";
 import type { BlockChunk, CallBlock, Chunk } from "./host.js";
 

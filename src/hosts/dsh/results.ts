@@ -1,4 +1,4 @@
-import { noteAfter, tagged } from "../../turn/record.js";
+import { noteAfter, tagged } from "../../pipeline/record.js";
 import type { CallFate } from "./call-blocks.js";
 import type { Block, Decision, Result } from "./host.js";
 

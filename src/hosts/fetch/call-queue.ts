@@ -1,6 +1,6 @@
+import { type Outgoing, toOutgoing } from "../../pipeline/outgoing.js";
+import type { Turn } from "../../pipeline/turn.js";
 import { failed } from "../../repair/verdict.js";
-import { type Outgoing, toOutgoing } from "../../turn/outgoing.js";
-import type { Turn } from "../../turn/turn.js";
 import type { Exchange } from "./exchange.js";
 import { type Piece, StreamedCall } from "./streamed-call.js";
 import { bySource, type Fields, fieldsOf, readCall, type WireCall, writeCall } from "./wire.js";

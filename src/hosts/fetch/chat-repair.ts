@@ -1,6 +1,6 @@
 import { hasDigits, type Json, parseStrict } from "../../json/value.js";
-import type { Settings } from "../../turn/options.js";
-import { Turn } from "../../turn/turn.js";
+import type { Settings } from "../../pipeline/options.js";
+import { Turn } from "../../pipeline/turn.js";
 import { turnRequestOf, withSchemasToSend } from "./chat-request.js";
 import { digest } from "./digest.js";
 import type { Exchange, Retry } from "./exchange.js";

@@ -1,7 +1,7 @@
+import type { ToolDefinition } from "../../base/tool.js";
+import type { Settings } from "../../pipeline/options.js";
+import { rewritesSchemas, type TurnRequest } from "../../pipeline/request.js";
 import { withoutAnchors } from "../../schema/anchors.js";
-import type { ToolDefinition } from "../../tool.js";
-import type { Settings } from "../../turn/options.js";
-import { rewritesSchemas, type TurnRequest } from "../../turn/request.js";
 import { type Fields, fieldsOf, listOf, mapList, stringOf, withField } from "./wire.js";
 
 /** A function that declares no parameters takes none. */

@@ -1,5 +1,5 @@
 import { isRecord, parseStrict } from "../../json/value.js";
-import { noteAfter, REFUSED, type RepairRecord, SDK_ERROR, tagged, withNote } from "../../turn/record.js";
+import { noteAfter, REFUSED, type RepairRecord, SDK_ERROR, tagged, withNote } from "../../pipeline/record.js";
 import { digest } from "./digest.js";
 import type { NoteStore } from "./note-store.js";
 import { type Fields, fieldsOf, listOf, mapList, readCall, stringOf, withField } from "./wire.js";

@@ -1,2 +1,2 @@
-export type { RepairEvent } from "../../turn/events.js";
+export type { RepairEvent } from "../../pipeline/events.js";
 export { createRepairFetch, type RepairFetchOptions } from "./repair-fetch.js";

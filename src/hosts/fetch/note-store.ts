@@ -1,7 +1,7 @@
+import { MAX_DEPTH } from "../../base/limits.js";
+import type { ToolCall } from "../../base/tool.js";
 import { canonical, isHazardous, isRecord, type JsonValue, parseStrict } from "../../json/value.js";
-import { MAX_DEPTH } from "../../limits.js";
-import type { ToolCall } from "../../tool.js";
-import type { RepairRecord } from "../../turn/record.js";
+import type { RepairRecord } from "../../pipeline/record.js";
 import { digest } from "./digest.js";
 
 /** Where a call stands. Ids such as `call_0` repeat across steps, conversations and users, so they are not enough. */

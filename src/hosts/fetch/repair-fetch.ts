@@ -1,5 +1,5 @@
-import { FUNCTION } from "../../option-checks.js";
-import { resolveOptions, type ToolRepairOptions } from "../../turn/options.js";
+import { FUNCTION } from "../../base/option-checks.js";
+import { resolveOptions, type ToolRepairOptions } from "../../pipeline/options.js";
 import { ChatRepair } from "./chat-repair.js";
 import { isChatRoute } from "./chat-request.js";
 

@@ -1,13 +1,13 @@
 // The parts of the chat-completions format that JSON and streamed responses share.
 
+import { MAX_DEPTH } from "../../base/limits.js";
+import type { ToolCall } from "../../base/tool.js";
 import { readWhole } from "../../json/reader.js";
 import { isRecord, type Json, mapChanged, parseStrict, plain, write } from "../../json/value.js";
-import { MAX_DEPTH } from "../../limits.js";
-import type { ToolCall } from "../../tool.js";
-import type { Outgoing } from "../../turn/outgoing.js";
-import type { Finish } from "../../turn/request.js";
-import { PHANTOM_MESSAGE, SECOND_PHANTOM_MESSAGE, type Turn } from "../../turn/turn.js";
-import { addUsage } from "../../turn/usage.js";
+import type { Outgoing } from "../../pipeline/outgoing.js";
+import type { Finish } from "../../pipeline/request.js";
+import { PHANTOM_MESSAGE, SECOND_PHANTOM_MESSAGE, type Turn } from "../../pipeline/turn.js";
+import { addUsage } from "../../pipeline/usage.js";
 
 /** An object from the wire. Fields that we don't know are carried along. */
 export type Fields = Readonly<Record<string, unknown>>;

@@ -1,6 +1,6 @@
+import { isString } from "../../base/option-checks.js";
 import { isRecord } from "../../json/value.js";
-import { isString } from "../../option-checks.js";
-import { type RepairEvent, reportableName } from "../../turn/events.js";
+import { type RepairEvent, reportableName } from "../../pipeline/events.js";
 import type { SessionEntry } from "./host.js";
 import type { Repaired } from "./message.js";
 

@@ -1,9 +1,9 @@
+import type { ToolCall } from "../../base/tool.js";
 import { isRecord, parseStrict } from "../../json/value.js";
-import type { ToolCall } from "../../tool.js";
-import type { Outgoing } from "../../turn/outgoing.js";
-import { makeRecord, type RepairRecord } from "../../turn/record.js";
-import type { Finish } from "../../turn/request.js";
-import { type Ending, PHANTOM_MESSAGE, type Turn } from "../../turn/turn.js";
+import type { Outgoing } from "../../pipeline/outgoing.js";
+import { makeRecord, type RepairRecord } from "../../pipeline/record.js";
+import type { Finish } from "../../pipeline/request.js";
+import { type Ending, PHANTOM_MESSAGE, type Turn } from "../../pipeline/turn.js";
 import type { CallTexts } from "./call-texts.js";
 import type { AssistantMessage, Block, CallBlock } from "./host.js";
 

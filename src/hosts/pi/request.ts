@@ -1,7 +1,7 @@
+import type { Settings } from "../../pipeline/options.js";
+import { noteAfter, readRecord, tagged } from "../../pipeline/record.js";
+import { rewritesSchemas } from "../../pipeline/request.js";
 import { withoutAnchors } from "../../schema/anchors.js";
-import type { Settings } from "../../turn/options.js";
-import { noteAfter, readRecord, tagged } from "../../turn/record.js";
-import { rewritesSchemas } from "../../turn/request.js";
 import type { Message, ResultMessage } from "./host.js";
 
 /** The transcript as the model should see it: notes in the results, and schemas that suit it. The session keeps its own. */

@@ -1,8 +1,8 @@
-import type { RepairEvent } from "../../turn/events.js";
-import type { Settings } from "../../turn/options.js";
-import { Preamble } from "../../turn/preamble.js";
-import type { TurnRequest } from "../../turn/request.js";
-import { Turn } from "../../turn/turn.js";
+import type { RepairEvent } from "../../pipeline/events.js";
+import type { Settings } from "../../pipeline/options.js";
+import { Preamble } from "../../pipeline/preamble.js";
+import type { TurnRequest } from "../../pipeline/request.js";
+import { Turn } from "../../pipeline/turn.js";
 import { CallTexts } from "./call-texts.js";
 import { makeEntry, type RepairEntry } from "./entry.js";
 import type { AssistantMessage, Block, ResultMessage } from "./host.js";

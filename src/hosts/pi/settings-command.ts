@@ -1,4 +1,4 @@
-import { LEAK_MODES } from "../../turn/options.js";
+import { LEAK_MODES } from "../../pipeline/options.js";
 import type { Context, SlashCommand } from "./host.js";
 import { type Preferences, readPreferences, savePreference } from "./settings-file.js";
 import { tell } from "./tell.js";

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { BOOLEAN, type Check, isString } from "../../base/option-checks.js";
 import { isRecord } from "../../json/value.js";
-import { BOOLEAN, type Check, isString } from "../../option-checks.js";
-import { resolveOptions, type ToolRepairOptions } from "../../turn/options.js";
+import { resolveOptions, type ToolRepairOptions } from "../../pipeline/options.js";
 
 export interface Preferences extends ToolRepairOptions {
   /** Mark repaired calls in the transcript. */

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { isIP } from "node:net";
-import type { ToolRepairOptions } from "../../turn/options.js";
+import type { ToolRepairOptions } from "../../pipeline/options.js";
 import { createRepairFetch } from "../fetch/index.js";
 import { apiError } from "../fetch/wire.js";
 import { endToEndHeaders } from "./headers.js";

@@ -1,6 +1,6 @@
+import type { ToolDefinition } from "../../base/tool.js";
 import { type Json, type JsonObject, setOwn, write } from "../../json/value.js";
 import { ARRAY, OBJECT, type Shape, STRING } from "../../schema/shape.js";
-import type { ToolDefinition } from "../../tool.js";
 import type { Cursor } from "../cursor.js";
 import { fieldShapes, rootShapes, typed } from "./typed.js";
 

@@ -1,5 +1,5 @@
+import type { ToolDefinition } from "../../base/tool.js";
 import { clashes, isObject, type Json, type JsonObject, setOwn, write } from "../../json/value.js";
-import type { ToolDefinition } from "../../tool.js";
 import { type Cursor, LIST_END, type RawCall } from "../cursor.js";
 import { endsCleanly } from "./json.js";
 import { fieldShapes, rootShapes, typed } from "./typed.js";

@@ -1,7 +1,7 @@
+import type { ToolDefinition } from "../../base/tool.js";
 import { type Json, type JsonObject, setOwn, write } from "../../json/value.js";
 import { isProse, roleOf } from "../../schema/roles.js";
 import { ANY, type Shape, STRING } from "../../schema/shape.js";
-import type { ToolDefinition } from "../../tool.js";
 import type { Cursor } from "../cursor.js";
 import type { TagsBody } from "../grammar.js";
 import { compilePattern } from "../patterns.js";

@@ -1,8 +1,8 @@
+import type { ToolDefinition } from "../../base/tool.js";
 import { readWhole } from "../../json/reader.js";
 import { Digits, hasDigits, type Json } from "../../json/value.js";
 import { meets } from "../../schema/bounds.js";
 import { ANY, type Shape, STRING, shapeOf } from "../../schema/shape.js";
-import type { ToolDefinition } from "../../tool.js";
 
 export function rootShapes(tool: ToolDefinition | undefined): readonly Shape[] {
   return tool ? shapeOf(tool.inputSchema).alternatives() : [];

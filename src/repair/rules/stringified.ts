@@ -1,6 +1,6 @@
+import { LimitError } from "../../base/limits.js";
 import { readWhole } from "../../json/reader.js";
 import { isHazardous, isObject, type Json, type JsonObject } from "../../json/value.js";
-import { LimitError } from "../../limits.js";
 import { ARRAY, OBJECT } from "../../schema/shape.js";
 import type { CallContext, Rule } from "../rule.js";
 

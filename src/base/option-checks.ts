@@ -1,4 +1,4 @@
-import { isRecord } from "./json/value.js";
+import { isRecord } from "../json/value.js";
 import { DEFAULT_LIMITS, type Limits, MAX_DEPTH } from "./limits.js";
 
 /** What an option must be, in words, and the test for it. */

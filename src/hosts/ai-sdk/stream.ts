@@ -1,4 +1,4 @@
-import type { Turn } from "../turn/turn.js";
+import type { Turn } from "../../pipeline/turn.js";
 import { type CallPart, type StreamPart, type StreamResult, withFinish } from "./shapes.js";
 import { StreamParts } from "./stream-parts.js";
 

@@ -1,7 +1,7 @@
+import type { ToolCall } from "../base/tool.js";
 import { RuleError } from "../repair/custom-rule.js";
 import type { Verdict } from "../repair/verdict.js";
 import { clip } from "../repair/wording.js";
-import type { ToolCall } from "../tool.js";
 import { type EventFacts, type RepairEvent, reportableName, toEvent } from "./events.js";
 import type { ToolRepairOptions } from "./options.js";
 import { outcomeOf } from "./outgoing.js";

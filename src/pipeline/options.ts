@@ -1,7 +1,7 @@
+import { BOOLEAN, type Check, checkOptions, FUNCTION, oneOf, TOOL_NAMES } from "../base/option-checks.js";
 import type { Grammar } from "../leaks/grammar.js";
 import { GRAMMARS } from "../leaks/grammar-check.js";
 import { type GrammarSet, grammarSet } from "../leaks/grammar-set.js";
-import { BOOLEAN, type Check, checkOptions, FUNCTION, oneOf, TOOL_NAMES } from "../option-checks.js";
 import { REPAIR_CHECKS, type RepairOptions, type RepairSettings, repairSettings } from "../repair/options.js";
 import type { RepairEvent } from "./events.js";
 import { Reporter } from "./reporter.js";

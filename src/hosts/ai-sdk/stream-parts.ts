@@ -1,6 +1,6 @@
-import type { Finish } from "../turn/request.js";
-import type { Ending, Turn } from "../turn/turn.js";
-import { addUsage } from "../turn/usage.js";
+import type { Finish } from "../../pipeline/request.js";
+import type { Ending, Turn } from "../../pipeline/turn.js";
+import { addUsage } from "../../pipeline/usage.js";
 import { origins } from "./origins.js";
 import { phantomError } from "./phantom-error.js";
 import {

@@ -1,6 +1,6 @@
+import type { ToolCall } from "../base/tool.js";
 import { repairCall } from "../repair/repair-call.js";
 import { failed, faultIn, unchanged, type Verdict } from "../repair/verdict.js";
-import type { ToolCall } from "../tool.js";
 import { reportableName } from "./events.js";
 import type { Settings } from "./options.js";
 import { type Outgoing, toOutgoing } from "./outgoing.js";

@@ -1,5 +1,5 @@
-import type { Turn } from "../turn/turn.js";
-import { addUsage } from "../turn/usage.js";
+import type { Turn } from "../../pipeline/turn.js";
+import { addUsage } from "../../pipeline/usage.js";
 import { origins } from "./origins.js";
 import { phantomError } from "./phantom-error.js";
 import {

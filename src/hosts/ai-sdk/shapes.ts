@@ -1,8 +1,8 @@
 // The parts of the AI SDK's model interface that we touch, as they stand in versions 5, 6 and 7.
-import { isRecord } from "../json/value.js";
-import type { Outgoing } from "../turn/outgoing.js";
-import { type RepairRecord, readRecord } from "../turn/record.js";
-import type { Finish } from "../turn/request.js";
+import { isRecord } from "../../json/value.js";
+import type { Outgoing } from "../../pipeline/outgoing.js";
+import { type RepairRecord, readRecord } from "../../pipeline/record.js";
+import type { Finish } from "../../pipeline/request.js";
 
 export type Metadata = Readonly<Record<string, unknown>>;
 

@@ -1,4 +1,4 @@
-import { isRecord } from "./json/value.js";
+import { isRecord } from "../json/value.js";
 import { type Check, isString, listOf } from "./option-checks.js";
 
 /** A tool in another shape would have nothing to be checked against, and every call to it would pass as clean. */

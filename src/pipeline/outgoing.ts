@@ -1,5 +1,5 @@
+import type { ToolCall } from "../base/tool.js";
 import type { Verdict } from "../repair/verdict.js";
-import type { ToolCall } from "../tool.js";
 import type { RepairEvent } from "./events.js";
 import { makeRecord, REFUSED, type RepairRecord } from "./record.js";
 

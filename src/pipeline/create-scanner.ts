@@ -1,13 +1,13 @@
+import type { Limits } from "../base/limits.js";
+import { BOOLEAN, checkOptions, LIMITS, resolveLimits } from "../base/option-checks.js";
+import type { ToolDefinition } from "../base/tool.js";
+import { TOOLS } from "../base/tool-check.js";
 import type { OfferedTools } from "../leaks/cursor.js";
 import type { Grammar } from "../leaks/grammar.js";
 import { GRAMMARS } from "../leaks/grammar-check.js";
 import { grammarSet } from "../leaks/grammar-set.js";
 import { Scanner, type ScanResult } from "../leaks/scanner.js";
-import type { Limits } from "../limits.js";
-import { BOOLEAN, checkOptions, LIMITS, resolveLimits } from "../option-checks.js";
 import { resolveName } from "../repair/names.js";
-import type { ToolDefinition } from "../tool.js";
-import { TOOLS } from "../tool-check.js";
 
 export interface ScannerOptions {
   /** The tools that the model was offered. Markup that names any other stays in the text. */

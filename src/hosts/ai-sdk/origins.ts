@@ -1,4 +1,4 @@
-import type { Turn } from "../turn/turn.js";
+import type { Turn } from "../../pipeline/turn.js";
 
 /**
  * The middleware that each call part came through, for the hook, which the SDK hands the same object.

@@ -1,6 +1,6 @@
-import { isHazardous, isObject, isRecord, mapChanged, parseStrict } from "../json/value.js";
-import { MAX_DEPTH } from "../limits.js";
-import { noteAfter, type RepairRecord, SDK_ERROR, tagged, withNote } from "../turn/record.js";
+import { MAX_DEPTH } from "../../base/limits.js";
+import { isHazardous, isObject, isRecord, mapChanged, parseStrict } from "../../json/value.js";
+import { noteAfter, type RepairRecord, SDK_ERROR, tagged, withNote } from "../../pipeline/record.js";
 import { recordIn } from "./shapes.js";
 
 type Part = Record<string, unknown>;

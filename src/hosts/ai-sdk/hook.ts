@@ -1,16 +1,16 @@
 import { asSchema } from "ai";
-import { isRecord } from "../json/value.js";
-import { isString } from "../option-checks.js";
-import { findTool } from "../repair/draft.js";
-import { limitVerdict, repairCall } from "../repair/repair-call.js";
-import { repairValidated, type Validate } from "../repair/repair-validated.js";
-import { PARALLEL, unwrapParallel } from "../repair/several.js";
-import { issuesIn } from "../repair/validator-issues.js";
-import { failed, faultIn, unchanged, unknownTool, type Verdict } from "../repair/verdict.js";
-import type { ToolCall } from "../tool.js";
-import { reportableName } from "../turn/events.js";
-import { resolveOptions, type Settings, type ToolRepairOptions } from "../turn/options.js";
-import { makeRecord, type RepairRecord } from "../turn/record.js";
+import { isString } from "../../base/option-checks.js";
+import type { ToolCall } from "../../base/tool.js";
+import { isRecord } from "../../json/value.js";
+import { reportableName } from "../../pipeline/events.js";
+import { resolveOptions, type Settings, type ToolRepairOptions } from "../../pipeline/options.js";
+import { makeRecord, type RepairRecord } from "../../pipeline/record.js";
+import { findTool } from "../../repair/draft.js";
+import { limitVerdict, repairCall } from "../../repair/repair-call.js";
+import { repairValidated, type Validate } from "../../repair/repair-validated.js";
+import { PARALLEL, unwrapParallel } from "../../repair/several.js";
+import { issuesIn } from "../../repair/validator-issues.js";
+import { failed, faultIn, unchanged, unknownTool, type Verdict } from "../../repair/verdict.js";
 import { origins } from "./origins.js";
 import { isClientCall, recordIn, withRecord } from "./shapes.js";
 

@@ -1,6 +1,6 @@
+import type { ToolCall } from "../base/tool.js";
 import type { LeakedCall } from "../leaks/findings.js";
 import type { Verdict } from "../repair/verdict.js";
-import type { ToolCall } from "../tool.js";
 import type { Calls } from "./calls.js";
 import { isSameCall, mayBeCopy } from "./copies.js";
 import type { StripReason } from "./events.js";

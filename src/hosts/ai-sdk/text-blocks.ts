@@ -1,4 +1,4 @@
-import type { Turn } from "../turn/turn.js";
+import type { Turn } from "../../pipeline/turn.js";
 import type { CallPart, StreamPart, TextPart } from "./shapes.js";
 
 interface Block {

@@ -1,7 +1,7 @@
+import type { ToolCall } from "../base/tool.js";
 import { Scanner, type ScanResult } from "../leaks/scanner.js";
 import { findTool } from "../repair/draft.js";
 import { PARALLEL } from "../repair/several.js";
-import type { ToolCall } from "../tool.js";
 import { Calls } from "./calls.js";
 import { offeredTools } from "./create-scanner.js";
 import type { Settings } from "./options.js";

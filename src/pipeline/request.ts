@@ -1,5 +1,5 @@
-import { hasQuirk } from "../profiles.js";
-import type { ToolDefinition } from "../tool.js";
+import { hasQuirk } from "../base/profiles.js";
+import type { ToolDefinition } from "../base/tool.js";
 import type { Settings } from "./options.js";
 
 /** What a host asked the model for. */

@@ -1,4 +1,4 @@
-import type { LimitName } from "../limits.js";
+import type { LimitName } from "../base/limits.js";
 import type { Issue, Verdict } from "../repair/verdict.js";
 
 /** Why a leaked call was removed and not run. */

@@ -1,7 +1,7 @@
-import { withoutAnchors } from "../schema/anchors.js";
-import { resolveOptions, type ToolRepairOptions } from "../turn/options.js";
-import { rewritesSchemas, type TurnRequest } from "../turn/request.js";
-import { Turn } from "../turn/turn.js";
+import { resolveOptions, type ToolRepairOptions } from "../../pipeline/options.js";
+import { rewritesSchemas, type TurnRequest } from "../../pipeline/request.js";
+import { Turn } from "../../pipeline/turn.js";
+import { withoutAnchors } from "../../schema/anchors.js";
 import { repairGenerated } from "./generate.js";
 import { annotate } from "./notes.js";
 import type { CallPart, GenerateResult, Params, StreamResult } from "./shapes.js";
