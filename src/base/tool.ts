@@ -3,7 +3,12 @@ export interface ToolDefinition {
   readonly name: string;
   /** A JSON Schema. A tool without one is only ever matched by its exact name, and is never repaired. */
   readonly inputSchema?: unknown;
+  /** The host's own hints about what the tool does, as MCP writes them. */
+  readonly annotations?: { readonly readOnlyHint?: boolean; readonly destructiveHint?: boolean } | undefined;
 }
+
+/** What running a tool does, which decides how much a repair may lose. */
+export type ToolEffect = "read" | "write" | "destroy";
 
 export interface ToolCall {
   readonly toolName: string;

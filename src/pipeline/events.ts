@@ -1,4 +1,5 @@
 import type { LimitName } from "../base/limits.js";
+import type { ToolEffect } from "../base/tool.js";
 import type { Issue, Verdict } from "../repair/verdict.js";
 
 /** Why a leaked call was removed and not run. */
@@ -27,7 +28,9 @@ export interface RepairEvent {
   /** What is still wrong with the call. */
   readonly issues: readonly Issue[];
   /** Why a call was stripped, what was done about a phantom, or which limit was reached. */
-  readonly reason?: StripReason | "retried" | "ended" | "failed" | LimitName;
+  readonly reason?: StripReason | "retried" | "ended" | "failed" | "tool-effect" | LimitName;
+  /** With the reason `tool-effect`: what the tool is taken to do. Set `toolEffects` if that is wrong. */
+  readonly effect?: ToolEffect;
   /** The same for every fault of the same shape in the same tool, whatever the values or the model. */
   readonly fingerprint: string;
   /** Observe mode: this is what would have been done. */
@@ -35,11 +38,11 @@ export interface RepairEvent {
 }
 
 export type EventFacts = Pick<RepairEvent, "outcome" | "model"> & {
-  readonly [Key in "tool" | "grammar" | "reason" | "issues"]?: RepairEvent[Key] | undefined;
+  readonly [Key in "tool" | "grammar" | "reason" | "effect" | "issues"]?: RepairEvent[Key] | undefined;
 } & { readonly repairs?: Verdict["repairs"] };
 
 export function toEvent(
-  { repairs = [], issues = [], outcome, model, tool, grammar, reason }: EventFacts,
+  { repairs = [], issues = [], outcome, model, tool, grammar, reason, effect }: EventFacts,
   observed: boolean,
 ): RepairEvent {
   const faults = [
@@ -54,6 +57,7 @@ export function toEvent(
     ...(grammar !== undefined && { grammar }),
     issues,
     ...(reason !== undefined && { reason }),
+    ...(effect !== undefined && { effect }),
     fingerprint: hash([tool, grammar, reason, ...[...new Set(faults)].sort()].join("\n")),
     ...(observed && { observed }),
   };

@@ -37,7 +37,12 @@ export function toOutgoing<Source extends ToolCall>(
   { source, grammar, notes, cutOff }: { source?: Source; grammar?: string; notes: boolean; cutOff?: boolean },
 ): Outgoing<Source>[] {
   const outcome = outcomeOf(verdict, grammar);
-  const shared = { grammar, error: verdict.error, cutOff: cutOff || undefined };
+  const shared = {
+    grammar,
+    error: verdict.error,
+    cutOff: cutOff || undefined,
+    final: verdict.effect && (true as const),
+  };
   if (outcome === "refused") {
     // No host can be told not to run a call, but none can run arguments that aren't JSON.
     const record = makeRecord({ ...shared, outcome, rules: [], sent: sent.input });

@@ -24,6 +24,8 @@ export interface RepairRecord {
   readonly sent?: string | undefined;
   /** The response ended early, which the hook can't see for itself. */
   readonly cutOff?: true | undefined;
+  /** The call was stopped on purpose, so no hook may repair it. */
+  readonly final?: true | undefined;
 }
 
 /** A record with no `undefined` in it, since metadata must be JSON. */
@@ -47,6 +49,7 @@ export function readRecord(value: unknown): RepairRecord | undefined {
     error: message(value.error),
     sent: typeof value.sent === "string" ? value.sent : undefined,
     cutOff: value.cutOff === true || undefined,
+    final: value.final === true || undefined,
   });
 }
 

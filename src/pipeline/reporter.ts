@@ -40,10 +40,11 @@ export class Reporter {
 
   /** Reports the verdict on one call, native or read in `grammar`. */
   verdict(sent: ToolCall, verdict: Verdict, model: string, grammar?: string): void {
-    const { tool = reportableName(sent.toolName), repairs, issues, limit: reason, calls, error } = verdict;
+    const { tool = reportableName(sent.toolName), repairs, issues, limit, effect, calls, error } = verdict;
+    const reason = effect ? "tool-effect" : limit;
     const outcome = outcomeOf(verdict, grammar);
     this.report(
-      { outcome, model, tool, grammar, repairs, issues, reason },
+      { outcome, model, tool, grammar, repairs, issues, reason, effect },
       { sent, ran: outcome === "clean" ? [] : calls, error },
     );
   }

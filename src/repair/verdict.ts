@@ -1,5 +1,5 @@
 import type { LimitName } from "../base/limits.js";
-import type { ToolCall, ToolDefinition } from "../base/tool.js";
+import type { ToolCall, ToolDefinition, ToolEffect } from "../base/tool.js";
 import { anonymousPath } from "../schema/place.js";
 import type { Problem } from "../schema/problems.js";
 import type { Repair } from "./rule.js";
@@ -37,6 +37,8 @@ export interface Verdict {
   /** For the model to read if the call doesn't run. */
   readonly error?: string;
   readonly limit?: LimitName;
+  /** Set when a repair was found, and would lose more than a tool with this effect allows. */
+  readonly effect?: ToolEffect;
   /** The offered tool that the call was for, when that is known. */
   readonly tool?: string;
   /** The rules that applied, each with the path where it did. */
@@ -89,6 +91,7 @@ export interface Failure {
   readonly error: string;
   /** For when the tool accepts the call all the same. */
   readonly note?: string;
+  readonly effect?: ToolEffect;
 }
 
 export function failed({ toolName, input }: ToolCall, { note, ...failure }: Failure, strict: boolean): Verdict {

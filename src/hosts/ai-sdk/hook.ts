@@ -55,7 +55,10 @@ async function repairFailed<Call extends SentCall>(
   if (!isClientCall(toolCall) || settings.repair.exempt.has(toolCall.toolName)) return null;
   const earlier = recordIn(toolCall.providerMetadata);
   // The middleware may know what we can't, such as that the response was cut off.
-  if (earlier && (earlier.cutOff || !["declined", "repaired", "recovered"].includes(earlier.outcome))) {
+  if (
+    earlier &&
+    (earlier.cutOff || earlier.final || !["declined", "repaired", "recovered"].includes(earlier.outcome))
+  ) {
     if (earlier.error) error.message = earlier.error;
     return null;
   }
