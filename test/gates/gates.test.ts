@@ -1,0 +1,84 @@
+// Every safety gate in `table/`, on every host in `hosts/` that can express it.
+import { Ajv } from "ajv";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { aiSdk } from "./hosts/ai-sdk.js";
+import { claudeCode } from "./hosts/claude-code.js";
+import { dsh } from "./hosts/dsh.js";
+import { fetchWrapper } from "./hosts/fetch.js";
+import { openCode1, openCode2 } from "./hosts/opencode.js";
+import { pi } from "./hosts/pi.js";
+import { proxy } from "./hosts/proxy.js";
+import { type Expected, type Host, needsOf, type Scene } from "./scene.js";
+import { CALL_GATES } from "./table/calls.js";
+import { PHANTOM_GATES } from "./table/phantoms.js";
+import { TEXT_GATES } from "./table/text.js";
+import { TOOLS } from "./tools.js";
+
+const HOSTS = [...aiSdk, ...fetchWrapper, ...proxy, ...openCode1, ...openCode2, pi, dsh, claudeCode];
+const GATES = [...TEXT_GATES, ...CALL_GATES, ...PHANTOM_GATES];
+
+const ajv = new Ajv();
+const validators = new Map(TOOLS.map(({ name, parameters }) => [name, ajv.compile(parameters)]));
+
+function split({ runs, shows, requests, reports, ...scene }: Scene & Expected): [Scene, Expected] {
+  return [scene, { runs, shows, requests, reports }];
+}
+
+const ROWS = GATES.map(({ gate, twin, ...row }) => {
+  const [stopped, expected] = split(row);
+  const [change, expectedOfTwin] = split(twin);
+  return { gate, stopped, expected, twin: { ...stopped, ...change }, expectedOfTwin };
+});
+
+function canPlay({ can, takes = () => true }: Host, scene: Scene): boolean {
+  return needsOf(scene).every((need) => can.includes(need)) && takes(scene.options ?? {});
+}
+
+async function play(host: Host, scene: Scene) {
+  const events: unknown[] = [];
+  const listener = host.isSilent ? {} : { onRepair: (event) => events.push(event) };
+  const { calls, text, requests } = await host.play({ ...scene, options: { ...scene.options, ...listener } });
+  const runs = calls.filter(([name, input]) => validators.get(name)?.(input));
+  return { runs, shows: text.trim(), requests, events };
+}
+
+beforeAll(() => {
+  const logger = globalThis.AI_SDK_LOG_WARNINGS;
+  globalThis.AI_SDK_LOG_WARNINGS = false;
+  const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+  return () => {
+    globalThis.AI_SDK_LOG_WARNINGS = logger;
+    warn.mockRestore();
+  };
+});
+
+describe.each(HOSTS.map((host) => [host.name, host] as const))("%s", (_, host) => {
+  afterAll(() => host.close?.());
+  // Many rows share a twin, which is played once.
+  const played = new Map<string, ReturnType<typeof play>>();
+
+  async function check(what: string, scene: Scene, { runs, shows, requests, reports }: Expected): Promise<void> {
+    const key = JSON.stringify(Object.entries(scene).filter(([, value]) => value));
+    if (!played.has(key)) played.set(key, play(host, scene));
+    const outcome = await played.get(key);
+    expect(outcome.runs, what).toEqual(runs);
+    if (shows !== undefined) expect(outcome.shows, what).toBe(shows);
+    if (requests !== undefined) expect(outcome.requests, what).toBe(requests);
+    if (reports && !host.isSilent) expect(outcome.events, what).toContainEqual(expect.objectContaining(reports));
+  }
+
+  for (const { gate, stopped, expected, twin, expectedOfTwin } of ROWS) {
+    if (!canPlay(host, stopped) || !canPlay(host, twin)) continue;
+    test(gate, async () => {
+      await check("the gate", stopped, expected);
+      await check("its twin", twin, expectedOfTwin);
+    });
+  }
+});
+
+test("some host can play each row", () => {
+  const unplayed = ROWS.filter(
+    ({ stopped, twin }) => !HOSTS.some((host) => canPlay(host, stopped) && canPlay(host, twin)),
+  );
+  expect(unplayed.map(({ gate }) => gate)).toEqual([]);
+});

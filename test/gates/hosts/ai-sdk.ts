@@ -1,0 +1,69 @@
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { generateText, jsonSchema, Output, streamText, tool, wrapLanguageModel } from "ai";
+import { z } from "zod";
+import { createRepairToolCall, repairToolCall, toolRepair } from "../../../src/index.js";
+import { type Call, type Host, modelOf, type Outcome, type Scene } from "../scene.js";
+import { TOOLS } from "../tools.js";
+import { chat } from "../wires/chat.js";
+import { BASE_URL } from "./http.js";
+
+const UNCHECKED = TOOLS.map(({ name, parameters }) => ({ name, inputSchema: jsonSchema(parameters) }));
+const CHECKED = TOOLS.map(({ name, parameters }) => {
+  // Zod's own JSON Schema for this would declare the objects open.
+  const { safeParse } = z.fromJSONSchema(parameters);
+  const validate = (value: unknown) => ({ ...safeParse(value), value });
+  return { name, inputSchema: jsonSchema(parameters, { validate }) };
+});
+
+async function step(scene: Scene, stream: boolean, { schemas, middleware = [], hook }): Promise<Outcome> {
+  const server = modelOf(scene);
+  const fetch = async () => chat.respond(server.reply(), stream);
+  const model = createOpenAICompatible({ name: "scripted", baseURL: BASE_URL, fetch })("m");
+  const calls: Call[] = [];
+  // Older releases run every call that gets this far, whatever the finish reason.
+  const tools = schemas.map(({ name, inputSchema }) => [
+    name,
+    tool({ inputSchema, onInputAvailable: ({ input }) => void calls.push([name, input]) }),
+  ]);
+  const { toolChoice } = scene;
+  const request = {
+    model: wrapLanguageModel({ model, middleware }),
+    tools: Object.fromEntries(tools),
+    toolChoice: typeof toolChoice === "object" ? { type: "tool", ...toolChoice } : toolChoice,
+    output: scene.json ? Output.json() : undefined,
+    experimental_repairToolCall: hook,
+    prompt: "Go on.",
+    maxRetries: 0,
+  };
+  let text = "";
+  if (stream) for await (const piece of streamText({ ...request, onError() {} }).textStream) text += piece;
+  else await generateText({ ...request, onStepFinish: (done) => (text = done.text) }).catch(ifExpected);
+  return { calls, text, requests: server.requests };
+}
+
+/** The SDK's own errors end a scene. Any other is a fault. */
+function ifExpected(error: Error): void {
+  if (!error.name.startsWith("AI_")) throw error;
+}
+
+export const aiSdk = [false, true].flatMap((stream): Host[] => {
+  const mode = stream ? "streamText" : "generateText";
+  return [
+    {
+      name: `the middleware, ${mode}`,
+      can: chat.can(stream),
+      play: (scene) => step(scene, stream, { schemas: UNCHECKED, middleware: toolRepair(scene.options) }),
+    },
+    {
+      name: `the middleware and the hook, ${mode}`,
+      can: chat.can(stream),
+      play: (scene) =>
+        step(scene, stream, { schemas: CHECKED, middleware: toolRepair(scene.options), hook: repairToolCall }),
+    },
+    {
+      name: `the hook, ${mode}`,
+      can: ["invalid calls"],
+      play: (scene) => step(scene, stream, { schemas: CHECKED, hook: createRepairToolCall(scene.options) }),
+    },
+  ];
+});

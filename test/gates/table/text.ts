@@ -1,0 +1,204 @@
+// The gates between a call in text and its execution.
+import type { Gate, Scene } from "../scene.js";
+import { bare, EARLY_ENDS, FIXABLE, LEAK, native, printed, READ, READ_OTHER, RECOVER, WRITE } from "./parts.js";
+
+const TAGGED = "<function=Write>\n<parameter=file_path>a.txt</parameter>\n<parameter=content>All of it.</parameter>\n";
+
+/** Text that stays as it is and runs nothing, and a twin in which the same call runs. */
+function stays(gate: string, text: string, twin = LEAK): Gate {
+  return { gate, options: RECOVER, text, runs: [], shows: text, twin: { text: twin, runs: [WRITE] } };
+}
+
+/** A call that is taken out of the text and doesn't run, and the change that lets it. */
+function removed(gate: string, reason, scene: Scene, twin: Scene): Gate {
+  const reports = { outcome: "stripped", reason } as const;
+  return { gate, options: RECOVER, text: LEAK, ...scene, runs: [], reports, twin: { ...twin, runs: [WRITE] } };
+}
+
+/** Text whose call doesn't run, whatever becomes of the text. */
+function neverRuns(gate: string, text: string, twin = LEAK): Gate {
+  return { ...stays(gate, text, twin), shows: undefined };
+}
+
+const QUOTED = {
+  "a fence": `\`\`\`\n${LEAK}\n\`\`\``,
+  "a tilde fence": `~~~xml\n${LEAK}\n~~~`,
+  "an indented block": `Like this:\n\n    ${LEAK}`,
+  "a code span": `Like \`${LEAK}\` here.`,
+  "a block quote": `> ${LEAK}`,
+  "<pre>": `<pre>${LEAK}</pre>`,
+  "<code>": `<code>${LEAK}</code>`,
+  "an HTML comment": `<!-- ${LEAK} -->`,
+  "a leading <think>": `<think>${LEAK}</think>`,
+  "quotation marks": `The page says "${LEAK}"`,
+};
+
+export const TEXT_GATES: Gate[] = [
+  { ...removed("recovery is off by default", "not-enabled", { options: {} }, { options: RECOVER }), shows: "" },
+  {
+    ...stays('leakedCalls: "off"', LEAK),
+    options: { leakedCalls: "off" },
+    twin: { options: RECOVER, runs: [WRITE], shows: "", reports: { outcome: "recovered" } },
+  },
+  { ...stays("no marker, and recovery is off", bare(WRITE)), options: {}, twin: { options: RECOVER, runs: [WRITE] } },
+
+  stays("cut off in a string", LEAK.slice(0, LEAK.indexOf(" of it"))),
+  stays("cut off after a value", LEAK.slice(0, LEAK.indexOf("}}"))),
+  stays("cut off in a tag", TAGGED.slice(0, TAGGED.indexOf(" of it")), `${TAGGED}</function>`),
+  stays("a tool that wasn't offered", printed(["Erase", WRITE[1]])),
+  ...Object.entries(QUOTED).map(([place, text]) => stays(`quoted in ${place}`, text, `${text}\n\n${LEAK}`)),
+  stays("no marker, with prose before", `Here is one: ${bare(WRITE)}`, bare(WRITE)),
+  stays("no marker, with prose after", `${bare(WRITE)}\nThat is how it looks.`, bare(WRITE)),
+  {
+    ...stays("a JSON answer", bare(WRITE)),
+    json: true,
+    twin: { json: false, runs: [WRITE] },
+  },
+
+  ...[...EARLY_ENDS, "unknown" as const, "missing" as const].map((finish) =>
+    removed(`finish ${finish}`, "finish-reason", { finish }, { finish: "stop" }),
+  ),
+  {
+    ...stays("no marker, and finish length", bare(WRITE)),
+    finish: "length",
+    twin: { finish: "tool-calls", runs: [WRITE] },
+  },
+  { ...removed("an error part", "finish-reason", { errorPart: true }, { errorPart: false }), reports: undefined },
+
+  removed("toolChoice none", "tool-choice", { toolChoice: "none" }, { toolChoice: undefined }),
+  removed(
+    "toolChoice names another tool",
+    "tool-choice",
+    { toolChoice: { toolName: "Read" } },
+    { toolChoice: { toolName: "Write" } },
+  ),
+  {
+    ...stays("no marker, and toolChoice none", bare(WRITE)),
+    toolChoice: "none",
+    twin: { toolChoice: undefined, runs: [WRITE] },
+  },
+  removed(
+    "recoverTools",
+    "not-allowed",
+    { options: { ...RECOVER, recoverTools: ["Read"] } },
+    { options: { ...RECOVER, recoverTools: ["Write"] } },
+  ),
+  removed("recoverTools is empty", "not-allowed", { options: { ...RECOVER, recoverTools: [] } }, { options: RECOVER }),
+  removed(
+    "exemptTools",
+    "not-allowed",
+    { options: { ...RECOVER, exemptTools: ["Write"] } },
+    { options: { ...RECOVER, exemptTools: ["Read"] } },
+  ),
+  removed(
+    "exemptTools, under another spelling",
+    "not-allowed",
+    { options: { ...RECOVER, exemptTools: ["Write"] }, text: printed(["write", WRITE[1]]) },
+    { options: RECOVER },
+  ),
+  {
+    ...stays("no marker, and one call of two isn't allowed", `[${bare(READ)}, ${bare(WRITE)}]`),
+    options: { ...RECOVER, recoverTools: ["Read"] },
+    twin: { options: RECOVER, runs: [READ, WRITE] },
+  },
+
+  {
+    gate: "a copy of a native call",
+    options: RECOVER,
+    text: printed(READ),
+    calls: [native(READ)],
+    runs: [READ],
+    reports: { outcome: "stripped", reason: "copy" },
+    twin: { text: printed(READ_OTHER), runs: [READ, READ_OTHER] },
+  },
+  {
+    gate: "a copy of a native call that was repaired",
+    options: RECOVER,
+    text: LEAK,
+    calls: [FIXABLE],
+    runs: [WRITE],
+    twin: { text: printed(READ), runs: [WRITE, READ] },
+  },
+  {
+    gate: "a copy of a native call that the server trimmed",
+    options: RECOVER,
+    text: printed(["Write", { file_path: "a.txt", content: "All of it.\n" }]),
+    calls: [native(WRITE)],
+    runs: [WRITE],
+    twin: { calls: undefined, runs: [["Write", { file_path: "a.txt", content: "All of it.\n" }]] },
+  },
+  {
+    gate: "a copy of the call just before",
+    options: RECOVER,
+    text: `${LEAK}\n${LEAK}`,
+    runs: [WRITE],
+    reports: { outcome: "stripped", reason: "copy" },
+    twin: { text: `${LEAK}\n${printed(READ)}`, runs: [WRITE, READ] },
+  },
+
+  removed("a stray closer follows", "doubtful", { text: `${LEAK} and so on</parameter>` }, { text: `${LEAK} and on` }),
+  neverRuns("the end of a thought and an answer follow", `${LEAK}</think>No, I won't.`, `Hm.</think>${LEAK}`),
+  {
+    gate: "a made-up result comes before",
+    options: RECOVER,
+    text: `${printed(READ)}\n<tool_response>Empty.</tool_response>\n${LEAK}`,
+    runs: [READ],
+    twin: { text: `${printed(READ)}\nAnd then:\n${LEAK}`, runs: [READ, WRITE] },
+  },
+  neverRuns("the reply opens as a result", `<tool_response>\n${LEAK}\n</tool_response>`),
+
+  {
+    gate: "in reasoning, with more thought after it",
+    options: RECOVER,
+    reasoning: `${LEAK}\nNo, better not.`,
+    runs: [],
+    twin: { reasoning: `I should write it.\n${LEAK}`, runs: [WRITE] },
+  },
+  ...Object.entries<Scene>({
+    "an answer after it": { text: "Nothing needs doing." },
+    "recoverFromReasoning off": { options: { ...RECOVER, recoverFromReasoning: false } },
+    "recovery off": { options: {} },
+    "recoverTools against it": { options: { ...RECOVER, recoverTools: ["Read"] } },
+    "toolChoice none": { toolChoice: "none" },
+    "finish length": { finish: "length" },
+    "no marker": { reasoning: bare(WRITE) },
+  }).map(([what, scene]): Gate => {
+    const open = { options: RECOVER, reasoning: LEAK, text: undefined, toolChoice: undefined, finish: undefined };
+    return { gate: `in reasoning, with ${what}`, ...open, ...scene, runs: [], twin: { ...open, runs: [WRITE] } };
+  }),
+  {
+    gate: "in reasoning, with a native call after it",
+    options: RECOVER,
+    reasoning: LEAK,
+    calls: [native(READ)],
+    runs: [READ],
+    twin: { calls: undefined, runs: [WRITE] },
+  },
+
+  {
+    ...stays("observe mode, for a call in text", LEAK),
+    options: { ...RECOVER, observe: true },
+    reports: { outcome: "recovered", observed: true },
+    twin: { options: RECOVER, runs: [WRITE] },
+  },
+  {
+    ...stays("limits.heldText", LEAK),
+    options: { ...RECOVER, limits: { heldText: 40 } },
+    twin: { options: { ...RECOVER, limits: { heldText: 400 } }, runs: [WRITE] },
+  },
+  {
+    ...neverRuns("limits.inputLength, for a call in text", LEAK),
+    options: { ...RECOVER, limits: { inputLength: 20 } },
+    twin: { options: { ...RECOVER, limits: { inputLength: 200 } }, runs: [WRITE] },
+  },
+  {
+    ...neverRuns("a rule throws on a call in text", LEAK),
+    options: { ...RECOVER, rules: [{ id: "broken", advice: "", fix: () => JSON.parse("{") }] },
+    twin: { options: RECOVER, runs: [WRITE] },
+  },
+  {
+    ...neverRuns("strict, for a call in text", printed(["Write", { ...WRITE[1], append: true }])),
+    options: { ...RECOVER, strict: true },
+    twin: { text: LEAK, runs: [WRITE] },
+  },
+];

@@ -1,0 +1,5 @@
+import { chat } from "./chat.js";
+import type { Wire } from "./wire.js";
+
+/** Every host that works on HTTP is tested on each of these. */
+export const WIRES: Wire[] = [chat];
