@@ -5,6 +5,8 @@ export interface ToolDefinition {
   readonly inputSchema?: unknown;
   /** The host's own hints about what the tool does, as MCP writes them. */
   readonly annotations?: { readonly readOnlyHint?: boolean; readonly destructiveHint?: boolean } | undefined;
+  /** What the tool does. It overrides `toolEffects`, the hints and the name. */
+  readonly effect?: ToolEffect | undefined;
 }
 
 /** What running a tool does, which decides how much a repair may lose. */

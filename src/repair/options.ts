@@ -10,16 +10,20 @@ import {
   TOOL_NAMES,
 } from "../base/option-checks.js";
 import { type ModelProfile, modelProfiles, QUIRKS } from "../base/profiles.js";
+import type { ToolEffect } from "../base/tool.js";
 import { isRecord } from "../json/value.js";
 import { type Aliases, type AliasTable, aliasTable } from "./aliases.js";
 import { CALL_RULES } from "./call-rules.js";
 import { type CustomRule, fromCustomRule } from "./custom-rule.js";
+import { EFFECTS } from "./effects.js";
 import type { Rule } from "./rule.js";
 import { RULES } from "./rules/index.js";
 
 export interface RepairOptions {
   /** Refuse a call that can't be fixed, or that has an unknown key, instead of passing it on. Default: `false`. */
   strict?: boolean;
+  /** What each tool does, which decides how much a repair may lose. `"*"` stands for every other tool. */
+  toolEffects?: Readonly<Record<string, ToolEffect>>;
   /** Ids of rules to switch off. */
   disableRules?: readonly string[];
   /** Your own rules. They run before the built-in ones. */
@@ -39,6 +43,7 @@ type ValueKind = "strays" | "object" | "string" | "other";
 
 export interface RepairSettings {
   readonly strict: boolean;
+  readonly toolEffects: ReadonlyMap<string, ToolEffect>;
   readonly disabled: ReadonlySet<string>;
   /** The rules to try, by whether the value fits its shape and by what kind of value it is. */
   readonly rules: Record<"match" | "mismatch", Record<ValueKind, readonly Rule[]>>;
@@ -56,6 +61,10 @@ const isAliases = (value: unknown): boolean =>
 
 export const REPAIR_CHECKS: Record<keyof RepairOptions, Check> = {
   strict: BOOLEAN,
+  toolEffects: [
+    'an object that gives tools "read", "write" or "destroy"',
+    (value) => isRecord(value) && Object.values(value).every((effect) => EFFECTS.includes(effect as ToolEffect)),
+  ],
   disableRules: listOf("rule ids", isString),
   rules: listOf("{ id, advice, fix }", (rule) => {
     return isRecord(rule) && isString(rule.id) && isString(rule.advice) && typeof rule.fix === "function";
@@ -88,6 +97,7 @@ export function repairSettings(options: RepairOptions): RepairSettings {
   const forTools = Object.entries(options.toolAliases ?? {});
   return {
     strict: options.strict ?? false,
+    toolEffects: new Map(Object.entries(options.toolEffects ?? {})),
     disabled,
     rules: { match: byKind("any"), mismatch: byKind("any", "mismatch") },
     aliases: aliasTable(options.aliases),

@@ -31,6 +31,8 @@ export interface CallRequest {
   readonly modelId?: string;
   /** The response ended early, as at a token limit. Blank or unterminated input is then never taken as complete. */
   readonly cutOff?: boolean;
+  /** The client rejects `5000.0` even where the schema says `number`, so it is written `5000` there too. */
+  readonly wholeNumbers?: boolean;
 }
 
 // Below this, our own reader is quick enough, and a failed `JSON.parse` would cost more than the whole repair.
