@@ -1,7 +1,9 @@
 import type { ToolCall } from "../base/tool.js";
 import type { Verdict } from "../repair/verdict.js";
 import type { RepairEvent } from "./events.js";
-import { makeRecord, REFUSED, type RepairRecord } from "./record.js";
+import { newCallId } from "./ids.js";
+import { makeRecord, type RepairRecord } from "./record.js";
+import { standIn } from "./refusal.js";
 
 /** A call as it leaves us. */
 export interface Outgoing<Source> extends ToolCall {
@@ -16,15 +18,6 @@ export interface Outgoing<Source> extends ToolCall {
 // A small model takes a bare correction for an error, and repeats a call that has already run.
 const LEAK_NOTE =
   "You wrote this call as text. It was read as a tool call and its result follows, so do not send it again. Use the tool-calling interface for later calls.";
-const ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
-
-/** Nine letters and digits: the only form that Mistral takes, and one that every other provider does. */
-export function newCallId(): string {
-  return Array.from(
-    crypto.getRandomValues(new Uint8Array(9)),
-    (byte) => ID_CHARACTERS[byte % ID_CHARACTERS.length],
-  ).join("");
-}
 
 export function outcomeOf({ outcome }: Verdict, grammar: string | undefined): RepairEvent["outcome"] {
   return grammar !== undefined && outcome !== "refused" ? "recovered" : outcome;
@@ -49,7 +42,7 @@ export function toOutgoing<Source extends ToolCall>(
     return [
       {
         toolName: sent.toolName,
-        input: REFUSED + verdict.error,
+        input: standIn(verdict.error ?? "").input,
         source,
         newId: source ? undefined : newCallId(),
         record,

@@ -1,8 +1,6 @@
 import { isRecord } from "../json/value.js";
 import { sanitize } from "../repair/wording.js";
 
-/** How the arguments of a refused call begin. */
-export const REFUSED = "Refused. ";
 /** The AI SDK's own error for a bad call, which repeats its whole input. */
 export const SDK_ERROR = /^(?:\w{1,40}Error: )?(?:Invalid input for tool|Model tried to call unavailable tool)/;
 
@@ -22,6 +20,8 @@ export interface RepairRecord {
   readonly error?: string | undefined;
   /** The arguments of a refused call, whose own were replaced so that it can't run. */
   readonly sent?: string | undefined;
+  /** What the model wrote for a recovered call, when that is to be replayed as text. */
+  readonly text?: string | undefined;
   /** The response ended early, which the hook can't see for itself. */
   readonly cutOff?: true | undefined;
   /** The call was stopped on purpose, so no hook may repair it. */
@@ -48,6 +48,7 @@ export function readRecord(value: unknown): RepairRecord | undefined {
     note: message(value.note),
     error: message(value.error),
     sent: typeof value.sent === "string" ? value.sent : undefined,
+    text: typeof value.text === "string" ? value.text : undefined,
     cutOff: value.cutOff === true || undefined,
     final: value.final === true || undefined,
   });

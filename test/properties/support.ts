@@ -3,7 +3,8 @@ import fc from "fast-check";
 const RUNS = Number(process.env.PROPERTY_RUNS ?? 300);
 const SEED = Number(process.env.PROPERTY_SEED ?? 1);
 
-export const holds = (...args) => fc.assert(fc.property(...args), { numRuns: RUNS, seed: SEED });
+export const SETTINGS = { numRuns: RUNS, seed: SEED };
+export const holds = (...args) => fc.assert(fc.property(...args), SETTINGS);
 
 /** Text made of the given pieces and of characters that readers find awkward. */
 export function textOf(pieces = [], maxLength = 8) {

@@ -28,7 +28,9 @@ export function answerHook(payload: unknown, { settings, modelId, notes }: HookS
   if (!isRecord(payload) || !isString(payload.hook_event_name))
     throw new Error("The input is not a JSON object with a hook_event_name.");
   const { hook_event_name: hookEventName, tool_name: name, tool_input: input } = payload;
-  const key = isString(payload.tool_use_id) ? JSON.stringify([payload.session_id, payload.tool_use_id]) : undefined;
+  // Ids repeat across conversations, so a note is kept only for a call whose session is known.
+  const ids = [payload.session_id, payload.tool_use_id];
+  const key = ids.every(isString) ? JSON.stringify(ids) : undefined;
 
   if (AFTER_TOOL.includes(hookEventName)) {
     const note = key && notes.take(key)?.note;

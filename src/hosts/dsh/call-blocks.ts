@@ -1,6 +1,7 @@
 import type { ToolCall } from "../../base/tool.js";
 import { parseStrict } from "../../json/value.js";
-import { newCallId, type Outgoing } from "../../pipeline/outgoing.js";
+import { newCallId } from "../../pipeline/ids.js";
+import type { Outgoing } from "../../pipeline/outgoing.js";
 import type { RepairRecord } from "../../pipeline/record.js";
 import type { Turn } from "../../pipeline/turn.js";
 import { sentArguments } from "../sent-arguments.js";

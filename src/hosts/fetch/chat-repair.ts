@@ -1,11 +1,13 @@
 import { hasDigits, type Json, parseStrict } from "../../json/value.js";
+import { planEdits } from "../../pipeline/history/edits.js";
+import { inputText, stepsIn } from "../../pipeline/history/past.js";
 import type { Settings } from "../../pipeline/options.js";
 import { Turn } from "../../pipeline/turn.js";
+import { editHistory, readHistory } from "../chat/history.js";
+import { digest, prefixDigests } from "../http/digest.js";
+import { NoteStore } from "../http/note-store.js";
 import { turnRequestOf, withSchemasToSend } from "./chat-request.js";
-import { digest } from "./digest.js";
 import type { Exchange, Retry } from "./exchange.js";
-import { annotate } from "./history.js";
-import { NoteStore } from "./note-store.js";
 import { repairStream } from "./stream.js";
 import { repairWhole } from "./whole.js";
 import { type Fields, fieldsOf, readCall, readFields, stringOf, withField, writeFields } from "./wire.js";
@@ -39,7 +41,16 @@ export class ChatRepair {
       const owner = digest(CREDENTIAL_HEADERS.map((name) => headers.get(name)).join("\n"));
       // An AWS signature covers the body.
       const isFixed = settings.observe || headers.get("authorization")?.startsWith("AWS4-");
-      const { messages, context } = annotate(isFixed ? [] : given.messages, { store, owner, notes: settings.notes });
+      const past: unknown[] = isFixed ? [] : given.messages;
+      const contextAt = prefixDigests(past);
+      const items = readHistory(past);
+      const policy = { modelId, notes: settings.notes, mends: false, replaysText: false };
+      const edits = planEdits(items, stepsIn(items), policy, ({ call, result }) => {
+        const place = { owner, id: call.id, context: () => contextAt(call.message) };
+        return store.find(place, { toolName: call.toolName, input: inputText(call) }, result?.text ?? "");
+      });
+      const messages = edits.size > 0 ? editHistory(past, edits) : past;
+      const context = (): string => contextAt(past.length);
       const sent = isFixed ? given : withSchemasToSend(withField(given, "messages", messages), settings, modelId);
       // Schemas are checked with plain numbers, not with the digits that are kept for the wire.
       const request = hasDigits(given as Json) ? fieldsOf(parseStrict(text)) : given;

@@ -1,8 +1,8 @@
 import { isRecord } from "../../json/value.js";
 import type { Turn } from "../../pipeline/turn.js";
+import { type SseEvent, writeEvent } from "../http/sse.js";
 import { ChoiceStream, type Output } from "./choice-stream.js";
 import type { Exchange } from "./exchange.js";
-import { type SseEvent, writeEvent } from "./sse.js";
 import { type Fields, listOf, phantomError, readFields, sumUsage, type WireCall, writeFields } from "./wire.js";
 
 interface FirstAttempt {

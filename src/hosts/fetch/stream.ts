@@ -1,6 +1,6 @@
+import { SseReader } from "../http/sse.js";
 import { ChunkStream } from "./chunk-stream.js";
 import { type Exchange, type Retry, withBody } from "./exchange.js";
-import { SseReader } from "./sse.js";
 import { apiError, type Fields, readFields } from "./wire.js";
 
 type Reader = ReadableStreamDefaultReader<Uint8Array>;

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { type Reply, scriptedFetch } from "../../../examples/support/scripted-server.js";
 import { createRepairFetch, type RepairFetchOptions } from "../../../src/hosts/fetch/index.js";
-import { NoteStore } from "../../../src/hosts/fetch/note-store.js";
+import { NoteStore } from "../../../src/hosts/http/note-store.js";
 import { clientFor, complete, scripted } from "./support.js";
 
 const NOTE = /^<repair_note>.*file.*<\/repair_note>\nok$/s;
@@ -51,7 +51,6 @@ describe.each([false, true])("notes, stream: %s", (stream) => {
     expect(result).toMatch(NOTE);
     await ask("B", '{"file_path":"b"}');
     expect((await answer("A", '{"limit": 1.0, "path": "\\u00e9"}')).result).toBe(result);
-    expect((await answer("A, edited", ran)).result).toBe(result);
     expect((await answer("A", ran, { content: result })).result).toBe(result);
     const part = { type: "text", text: "ok" };
     const parts = [{ type: "text", text: String(result).replace("\nok", "") }, part];
@@ -63,6 +62,7 @@ describe.each([false, true])("notes, stream: %s", (stream) => {
     const ran = await ask("A", '{"file":"a"}');
     expect((await answer("A", '{"path":"b"}')).result).toBe("ok");
     expect((await answer("A", ran, { name: "list" })).result).toBe("ok");
+    expect((await answer("A, but another", ran)).result).toBe("ok");
     expect((await answer("A", ran, { key: "another user's" })).result).toBe("ok");
     expect(await ask("B", ran)).toBe(ran);
     expect((await answer("B", ran)).result).toBe("ok");
@@ -79,9 +79,10 @@ describe.each([false, true])("notes, stream: %s", (stream) => {
     const sent = '{"path": "secret", "mode": 1}';
     const ran = await ask("A", sent);
     expect(() => JSON.parse(ran)).toThrow();
-    for (const echo of [ran, JSON.stringify(ran), "{}"])
-      expect(await answer("A", echo)).toEqual({ input: sent, result: expect.stringContaining("mode: no such field") });
-    expect(await answer("B", "{}")).toEqual({ input: "{}", result: "ok" });
+    const restored = { input: sent, result: expect.stringContaining("mode: no such field") };
+    for (const echo of [ran, JSON.stringify(ran)]) expect(await answer("A", echo)).toEqual(restored);
+    expect(await answer("A", "{}", { content: `Can't parse: ${ran}` })).toEqual(restored);
+    expect(await answer("A", "{}")).toEqual({ input: "{}", result: "ok" });
     expect((await setup(stream).answer("A", ran)).input).toBe("{}");
   });
 
@@ -112,15 +113,40 @@ describe.each([false, true])("notes, stream: %s", (stream) => {
 test("the store drops what was used least recently", () => {
   const store = new NoteStore(1000);
   const call = { toolName: "read", input: "{}" };
-  const place = (id: number) => ({ owner: "", context: "", id: String(id) });
+  const place = (id: number) => ({ owner: "", context: () => "", id: String(id) });
   for (let id = 0; id < 50; id++) {
     store.add(place(id), call, { version: 1, outcome: "repaired", rules: [], note: `note ${id}` });
-    store.find(place(0), call);
+    store.find(place(0), call, "");
   }
-  expect([0, 1, 40, 49].map((id) => store.find(place(id), call)?.note)).toEqual([
+  expect([0, 1, 40, 49].map((id) => store.find(place(id), call, "")?.note)).toEqual([
     "note 0",
     undefined,
     undefined,
     "note 49",
   ]);
+});
+
+describe("the store", () => {
+  const record = { version: 1, outcome: "repaired", rules: [], note: "note" } as const;
+  const call = { toolName: "read", input: '{"path":"a"}' };
+  const place = (id, context) => ({ owner: "", id, context: () => context });
+
+  test.each([
+    ["call_x7Kp2mQa9ZtR", "note"],
+    ["chatcmpl-tool-9f3a1c07be52", "note"],
+    ["call_0", undefined],
+    ["call_1700000000", undefined],
+    ["functions.sha256sum2x:0", undefined],
+  ])("after the client edits earlier messages, the id %s finds %s", (id, note) => {
+    const store = new NoteStore();
+    store.add(place(id, "before"), call, record);
+    expect(store.find(place(id, "after"), call, "")?.note).toBe(note);
+  });
+
+  test("a note outlives thousands of clean calls with the same id", () => {
+    const store = new NoteStore();
+    store.add(place("call_0", "first"), call, record);
+    for (let count = 0; count < 5000; count++) store.add(place("call_0", String(count)), call, undefined);
+    expect(store.find(place("call_0", "first"), call, "")?.note).toBe("note");
+  });
 });

@@ -1,0 +1,59 @@
+// Reading and writing the JSON of a wire format without losing what we don't know.
+import { MAX_DEPTH } from "../../base/limits.js";
+import { readWhole } from "../../json/reader.js";
+import { isRecord, type Json, mapChanged, parseStrict, write } from "../../json/value.js";
+
+/** An object from the wire. Fields that we don't know are carried along. */
+export type Fields = Readonly<Record<string, unknown>>;
+
+const LONG_INTEGER = /[:,[]\s*-?\d{16}/;
+
+/** The quick way to read a JSON object, for one that won't be written again. */
+export function parseFields(text: string): Fields | undefined {
+  const value = parseStrict(text);
+  return isRecord(value) ? value : undefined;
+}
+
+/** `fields`, which came from `text`, in a form for which `writeFields` gives back every digit of a 64-bit seed or id. */
+export function withDigits(fields: Fields, text: string): Fields {
+  return ((LONG_INTEGER.test(text) && readWhole(text, MAX_DEPTH, {}).value) || fields) as Fields;
+}
+
+export function readFields(text: string): Fields | undefined {
+  const fields = parseFields(text);
+  return fields && withDigits(fields, text);
+}
+
+export function writeFields(fields: Fields): string {
+  return write(fields as Json);
+}
+
+export function fieldsOf(value: unknown): Fields {
+  return isRecord(value) ? value : {};
+}
+
+export function listOf(value: unknown): readonly unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function stringOf(value: unknown): string {
+  return typeof value === "string" ? value : "";
+}
+
+/** Maps the objects in a list. Anything else, and a list with no change, comes back as it is. */
+export function mapList(list: unknown, change: (item: Fields) => unknown): unknown {
+  return Array.isArray(list) ? mapChanged(list, (item) => (isRecord(item) ? change(item) : item)) : list;
+}
+
+/** Sets a field in a copy, or returns the same object when it has that value. */
+export function withField(fields: Fields, key: string, value: unknown): Fields {
+  return fields[key] === value ? fields : { ...fields, [key]: value };
+}
+
+/** The text of a message's content, which is a string or a list of parts. */
+export function textOf(content: unknown): string {
+  if (typeof content === "string") return content;
+  return listOf(content)
+    .map((part) => stringOf(fieldsOf(part).text))
+    .join("");
+}
