@@ -39,6 +39,8 @@ export interface Verdict {
   readonly limit?: LimitName;
   /** Set when a repair was found, and would lose more than a tool with this effect allows. */
   readonly effect?: ToolEffect;
+  /** Set when a repair would have got round a check in the tool's own validator. No later repair may run it. */
+  readonly final?: true;
   /** The offered tool that the call was for, when that is known. */
   readonly tool?: string;
   /** The rules that applied, each with the path where it did. */
@@ -92,6 +94,7 @@ export interface Failure {
   /** For when the tool accepts the call all the same. */
   readonly note?: string;
   readonly effect?: ToolEffect;
+  readonly final?: true;
 }
 
 export function failed({ toolName, input }: ToolCall, { note, ...failure }: Failure, strict: boolean): Verdict {

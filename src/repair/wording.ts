@@ -1,6 +1,6 @@
 import { Digits, type Json, writeStart } from "../json/value.js";
 import { keysOf, type Place, pathText } from "../schema/place.js";
-import type { Problem } from "../schema/problems.js";
+import { BY_VALIDATOR, type Problem } from "../schema/problems.js";
 import { OMIT, type Repair } from "./rule.js";
 
 const MAX_MESSAGE_LENGTH = 1400;
@@ -75,7 +75,9 @@ function describeProblem({ kind, place, expected, value, message }: Problem): st
     return `${pathOf(place)}: no such field${fields.length > 0 ? ` (the fields are ${fields.join(", ")})` : ""}`;
   }
   const came = value === undefined || value === null ? kindOf(value) : `${kindOf(value)} ${quote(value)}`;
-  return `${place ? pathOf(place) : "arguments"}: ${clip(message ?? `expected ${expected}`, 150)}, got ${came}`;
+  const where = place ? pathOf(place) : "arguments";
+  if (expected === BY_VALIDATOR) return `${where}: ${clip(message ?? "", 150)}, got ${came}`;
+  return `${where}: expected ${clip(expected, 150)}, got ${came}${message ? `. ${message}` : ""}`;
 }
 
 function pathOf(place: Place | undefined): string {

@@ -11,7 +11,7 @@ const MAX_OPTIONS_LISTED = 12;
 
 /** Whether the value itself is right. Its fields and items are not looked at. */
 export function meets(value: Json, shape: Shape): boolean {
-  if (value === null && shape.nullable) return true;
+  if (shape.excuses(value)) return true;
   return isOfKind(value, shape) && (shape.bounds.length === 0 || unmetBound(value, shape) === undefined);
 }
 

@@ -32,7 +32,7 @@ export class Checker {
 
   accepts(value: Json, shape: Shape): boolean {
     this.step();
-    if (value === null && shape.nullable) return true;
+    if (shape.excuses(value)) return true;
     const { branches } = shape;
     if (branches) return this.acceptsUnion(value, shape, branches);
     if (!meets(value, shape)) return false;

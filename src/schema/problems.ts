@@ -13,16 +13,19 @@ export interface Problem {
   readonly message?: string;
 }
 
+/** What is expected, where only a validator's message can say. */
+export const BY_VALIDATOR = "a value that the tool's validator accepts";
+
 const MAX_PROBLEMS = 20;
 
 /** Why a value fails its shape, and which of its keys the tool doesn't know. */
-export function findProblems(root: Json, rootShape: Shape, checker: Checker): Problem[] {
+export function findProblems(root: Json, rootShape: Shape, checker: Checker, most = MAX_PROBLEMS): Problem[] {
   const problems: Problem[] = [];
-  const add = (problem: Problem): void => void (problems.length < MAX_PROBLEMS && problems.push(problem));
+  const add = (problem: Problem): void => void (problems.length < most && problems.push(problem));
 
   function visit(value: Json, shape: Shape, place: Place | undefined): void {
     checker.step();
-    if (problems.length >= MAX_PROBLEMS || shape.isFree || (value === null && shape.nullable)) return;
+    if (problems.length >= most || shape.isFree || shape.excuses(value)) return;
     const wrong = (expected: string): void => add({ kind: "wrong", place, expected, value });
     if (shape.branches) {
       const before = problems.length;

@@ -10,7 +10,9 @@ const BY_NAME: readonly (readonly [Role, RegExp])[] = [
   ["command", /\b(?:command|cmd|cmdline|command line|shell)s?$/],
   ["version", /\b(?:version|range|semver)s?$/],
   ["content", /\b(?:contents?|body|file text|payload|json|data)$/],
-  ["text", /\b(?:text|code|script|markdown|html|message|prompt|description|patch|diff|sql|note|comment)s?$/],
+  ["text", /\b(?:text|script|markdown|html|message|prompt|description|patch|diff|sql|note|comment)s?$/],
+  // `country_code` is no program.
+  ["text", /(?:^|\b(?:source|python|py|js|javascript|typescript|ts|shell|bash|sql|html|new|old|cell) )code$/],
   ["path", /\b(?:path|file|(?:file|path|dir) ?name|filepath|dir|director(?:y|ie)|folder|cwd|workdir)s?$/],
   ["id", /\b(?:id|uuid|guid|identifier)s?$/],
 ];

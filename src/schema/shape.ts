@@ -1,4 +1,4 @@
-import { isRecord, type Json, numberOf, own } from "../json/value.js";
+import { canonical, isRecord, type Json, numberOf, own } from "../json/value.js";
 import { matchesPattern } from "./pattern.js";
 
 type Keywords = Readonly<Record<string, unknown>>;
@@ -46,6 +46,17 @@ export function shapeOf(schema: unknown): Shape {
   const shape = shapes.get(root) ?? new Document(root).shape([root]);
   shapes.set(root, shape);
   return shape;
+}
+
+/**
+ * A schema that asks for `more` as well. It shares no Shape with the original, so what is waived in it
+ * holds for one call only.
+ */
+export function privateSchema(schema: unknown, more: readonly unknown[]): object {
+  const root = isRecord(schema) ? schema : {};
+  const copy = { ...root };
+  shapes.set(copy, new Document(root).shape([root, ...more]));
+  return copy;
 }
 
 /** One JSON Schema. It hands out one Shape for each set of subschemas, which keeps a recursive schema finite. */
@@ -114,6 +125,7 @@ export class Shape {
   private readonly children = new Map<string | number | undefined, Shape>();
   private readonly patterned: boolean;
   private readonly tupleLength: number = 0;
+  private waived: Set<string> | undefined;
   private expanded: readonly Shape[] | undefined;
 
   constructor(
@@ -160,6 +172,29 @@ export class Shape {
   /** Leaving the value out means the same as sending null. */
   get defaultsToNull(): boolean {
     return this.parts.some((part) => part.default === null);
+  }
+
+  /** The value that the tool uses when this one is left out. */
+  get defaultValue(): unknown {
+    return this.parts.find((part) => "default" in part)?.default;
+  }
+
+  /** The schema as it was written, with `$ref` followed. Several parts come as one `allOf`. */
+  get schema(): Keywords {
+    return this.parts.length > 1 ? { allOf: this.parts } : (this.parts[0] ?? {});
+  }
+
+  /** Lets a value pass whatever the keywords say. Only for the shapes of a `privateSchema`. */
+  waive(value: Json): void {
+    for (const shape of [this, ...this.alternatives()]) {
+      shape.waived ??= new Set();
+      shape.waived.add(canonical(value));
+    }
+  }
+
+  /** The value passes with no look at the keywords. */
+  excuses(value: Json): boolean {
+    return (value === null && this.nullable) || this.waived?.has(canonical(value)) === true;
   }
 
   admits(types: number): boolean {

@@ -7,12 +7,12 @@ import { resolveOptions, type Settings, type ToolRepairOptions } from "../../pip
 import { makeRecord, type RepairRecord } from "../../pipeline/record.js";
 import { findTool } from "../../repair/draft.js";
 import { limitVerdict, repairCall } from "../../repair/repair-call.js";
-import { repairValidated, type Validate } from "../../repair/repair-validated.js";
+import { repairValidated } from "../../repair/repair-validated.js";
 import { PARALLEL, unwrapParallel } from "../../repair/several.js";
-import { issuesIn } from "../../repair/validator-issues.js";
 import { failed, faultIn, unchanged, unknownTool, type Verdict } from "../../repair/verdict.js";
 import { origins } from "./origins.js";
 import { isClientCall, recordIn, withRecord } from "./shapes.js";
+import { answered, withValidator } from "./validator.js";
 
 type SentCall = ToolCall & { providerExecuted?: boolean; providerMetadata?: unknown };
 
@@ -91,11 +91,10 @@ async function judge(failure: FailedCall<ToolCall>, modelId: string, { repair }:
   if (!found) return failed(call, unknownTool(call.toolName, names), repair.strict);
 
   const { name } = found.tool;
-  const tool = { name, inputSchema: await inputSchema({ toolName: name }) };
-  const validate = validatorOf(tools[name]);
-  const verdict = validate
-    ? await repairValidated(call, { ...found, tool }, validate, modelId, repair)
-    : repairCall(call, { tools: [tool], modelId }, repair);
+  const schema = await inputSchema({ toolName: name });
+  const { validate } = asSchema((tools[name] as { inputSchema?: Parameters<typeof asSchema>[0] }).inputSchema);
+  const request = { tools: [{ name, inputSchema: validate ? withValidator(schema, validate) : schema }], modelId };
+  const verdict = validate ? await answered(repairValidated(call, request, repair)) : repairCall(call, request, repair);
   if (verdict.calls.length > 1) return failed(call, faultIn(name, "ambiguous"), repair.strict);
   return verdict.outcome === "clean" ? { ...unchanged(call, "clean"), outcome: "declined" } : verdict;
 }
@@ -109,15 +108,6 @@ function soleCall(call: ToolCall, maxDepth: number, disabled: ReadonlySet<string
 
 function isProviderTool(tool: unknown): boolean {
   return isRecord(tool) && String(tool.type).startsWith("provider");
-}
-
-function validatorOf(tool: unknown): Validate | undefined {
-  const { validate } = asSchema((isRecord(tool) ? tool.inputSchema : undefined) as Parameters<typeof asSchema>[0]);
-  if (!validate) return undefined;
-  return async (value) => {
-    const result = await validate(value);
-    return result.success ? [] : issuesIn(result.error);
-  };
 }
 
 /** Adds to what the middleware did, when the validator found faults that the JSON Schema doesn't show. */

@@ -1,0 +1,31 @@
+import { type Asking, type Question, validatorOf } from "../../repair/question.js";
+import { issuesIn, type ValidatorIssue } from "../../repair/validator-issues.js";
+
+type SdkResult = { readonly success: boolean; readonly error?: unknown };
+
+/** What the user's validator has against a value. Nothing comes back when there is none, or it threw. */
+export async function askValidator({ schema, value }: Question): Promise<readonly ValidatorIssue[] | undefined> {
+  try {
+    const result = await validatorOf(schema)?.validate(value);
+    if (!result) return undefined;
+    return result.issues ? issuesIn(result) : [];
+  } catch {
+    return undefined;
+  }
+}
+
+/** Answers each question in turn, and gives the result. */
+export async function answered<Result>(asking: Asking<Result>): Promise<Result> {
+  let step = asking.next();
+  while (!step.done) step = asking.next(await askValidator(step.value));
+  return step.value;
+}
+
+/** A JSON Schema that carries the SDK's `validate` function, as zod 4's own schemas carry theirs. */
+export function withValidator(schema: unknown, check: (value: unknown) => SdkResult | PromiseLike<SdkResult>): object {
+  const validate = async (value: unknown): Promise<{ issues?: unknown }> => {
+    const { success, error } = await check(value);
+    return success ? {} : { issues: error ?? [] };
+  };
+  return Object.defineProperty({ ...(schema as object) }, "~standard", { value: { validate } });
+}

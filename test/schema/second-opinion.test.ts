@@ -1,0 +1,148 @@
+import { asSchema } from "ai";
+import { describe, expect, test, vi } from "vitest";
+import { z } from "zod";
+import { answered, askValidator } from "../../src/hosts/ai-sdk/validator.js";
+import { repairSettings } from "../../src/repair/options.js";
+import { repairCall } from "../../src/repair/repair-call.js";
+import { secondOpinion } from "../../src/repair/second-opinion.js";
+
+const words = z.preprocess((sent) => (typeof sent === "string" ? sent.split(" ") : sent), z.array(z.string()));
+const nullAsAbsent = z.preprocess((sent) => sent ?? undefined, z.number().optional());
+const count = z.number();
+
+async function judge(fields, sent, options = {}, toolName = "search") {
+  const schema = fields instanceof z.ZodType ? fields : z.object(fields);
+  const request = { tools: [{ name: "search", inputSchema: await asSchema(schema).jsonSchema }] };
+  const call = { toolName, input: typeof sent === "string" ? sent : JSON.stringify(sent) };
+  const settings = repairSettings(options);
+  return answered(secondOpinion(call, repairCall(call, request, settings), request, settings));
+}
+const inputs = ({ calls }) => calls.map(({ input }) => JSON.parse(input));
+
+describe.each([false, true])("with strict %s", (strict) => {
+  test.each([
+    ["a preprocessed list", { tags: words }, { tags: "red green" }],
+    ["a coerced number", { n: z.coerce.number() }, { n: "5" }],
+    ["a pattern with a flag", { code: z.string().regex(/^a+$/i) }, { code: "AA" }],
+    ["a null that means absent", { n: nullAsAbsent }, { n: null }],
+    ["a trimmed string", { code: z.string().trim().max(2) }, { code: " ab " }],
+    ["a caught value", { mode: z.enum(["a"]).catch("a") }, { mode: "zzz" }],
+    ["a field that is filled in", { n: z.preprocess((sent) => sent ?? 1, count) }, {}],
+    ["an async check", { tags: words.refine(async () => true) }, { tags: "a b" }],
+    ["fifty items", { ns: z.array(z.coerce.number()) }, { ns: Array.from({ length: 50 }, (_, at) => `${at}`) }],
+    ["a union's member", { x: z.union([z.object({ tags: words }), count]) }, { x: { tags: "a b" } }],
+    ["a preprocessed union", { x: z.preprocess(Number, z.union([count, z.boolean()])) }, { x: "5" }],
+    ["a preprocessed root", z.preprocess((sent) => ({ n: sent }), z.object({ n: count })), "5"],
+  ])("%s is clean", async (_, fields, sent) => {
+    expect((await judge(fields, sent, { strict })).outcome).toBe("clean");
+  });
+
+  const step = z.discriminatedUnion("kind", [
+    z.object({ kind: z.literal("tag"), tags: words, n: count }),
+    z.object({ kind: z.literal("stop") }),
+  ]);
+  test.each([
+    ["another field", { tags: words, n: count }, { tags: "a b", n: "5" }, { tags: "a b", n: 5 }],
+    ["its own key", { tagList: words }, { tag_list: "a b" }, { tagList: "a b" }],
+    ["an optional key", { tagList: words.optional() }, { tag_list: "a b" }, { tagList: "a b" }],
+    ["the syntax", { tags: words }, "{tags: 'a b',}", { tags: "a b" }],
+    ["an envelope", { tags: words }, { arguments: { tags: "a b" } }, { tags: "a b" }],
+    ["its holder", { o: z.object({ tags: words }) }, { o: '{"tags":"a b"}' }, { o: { tags: "a b" } }],
+    [
+      "a discriminator",
+      { step },
+      { step: { kind: "TAG", tags: "a b", n: "5" } },
+      { step: { kind: "tag", tags: "a b", n: 5 } },
+    ],
+    [
+      "a field on which the validator throws",
+      { tags: words, s: z.preprocess((sent) => sent.trim(), z.string()).optional() },
+      { tags: "a b", s: null },
+      { tags: "a b" },
+    ],
+    [
+      "a link",
+      { path: z.string(), tags: words },
+      { path: "[a.md](http://a.md)", tags: "a" },
+      { path: "a.md", tags: "a" },
+    ],
+  ])("an accepted value stays while %s is repaired", async (_, fields, sent, ran) => {
+    const verdict = await judge(fields, sent, { strict });
+    expect([verdict.outcome, inputs(verdict)]).toEqual(["repaired", [ran]]);
+  });
+});
+
+test("an accepted value stays in each of several calls", async () => {
+  const several = await judge({ tags: words }, '{"tags":"a b"}{"tags":"c d"}');
+  const uses = ["a b", "c d"].map((tags) => ({ recipient_name: "search", parameters: { tags } }));
+  const wrapped = await judge({ tags: words }, { tool_uses: uses }, {}, "multi_tool_use.parallel");
+  for (const verdict of [several, wrapped]) expect(inputs(verdict)).toEqual([{ tags: "a b" }, { tags: "c d" }]);
+});
+
+test.each([
+  ["on the object", z.object({ tags: words }).refine(({ tags }) => tags.length < 2, "One tag only")],
+  ["on the items", z.object({ tags: words.pipe(z.array(z.string().min(2, "One tag only"))) })],
+])("a check %s is not got round by reshaping a value", async (_, schema) => {
+  expect(await judge(schema, { tags: "a b" })).toMatchObject({
+    outcome: "declined",
+    error: expect.stringContaining("One tag only"),
+  });
+});
+
+test("a guard is not got round by dropping its field, and the decline is final", async () => {
+  const guarded = z
+    .preprocess(
+      (sent) => sent ?? -1,
+      count.refine((n) => n >= 0, "Say how many"),
+    )
+    .optional();
+  expect(await judge({ n: guarded }, { n: null })).toMatchObject({ outcome: "declined", final: true });
+  expect(inputs(await judge({ n: count.refine((n) => n >= 0).optional() }, { n: null }))).toEqual([{}]);
+});
+
+test("a repair that the validator rejects is declined", async () => {
+  const where = z.record(z.string(), z.string()).refine((sent) => Object.keys(sent).length > 0, "Name a row");
+  expect(await judge({ where: where.optional() }, { where: "{}" })).toMatchObject({
+    outcome: "declined",
+    error: expect.stringContaining("Name a row"),
+  });
+});
+
+test("a number that parsing would round is not let through because the validator takes the rounded one", async () => {
+  expect((await judge({ ns: z.array(count) }, { ns: "[12345678901234567891]" })).outcome).toBe("declined");
+});
+
+test("strict still refuses a key that the validator would strip", async () => {
+  expect((await judge({ tags: words }, { tags: "a", preview: true }, { strict: true })).outcome).toBe("refused");
+});
+
+test("what one call's validator accepted is not remembered for the next", async () => {
+  let isOpen = true;
+  const schema = z.object({ tags: z.preprocess((sent) => (isOpen ? [sent].flat() : sent), z.array(z.string())) });
+  const request = { tools: [{ name: "search", inputSchema: await asSchema(schema).jsonSchema }] };
+  const [call, settings] = [{ toolName: "search", input: '{"tags":"a"}' }, repairSettings({})];
+  const outcome = async () =>
+    (await answered(secondOpinion(call, repairCall(call, request, settings), request, settings))).outcome;
+  expect(await outcome()).toBe("clean");
+  isOpen = false;
+  expect(await outcome()).toBe("repaired");
+});
+
+test("a clean call asks nothing, and a plain repair asks twice", async () => {
+  const seen = vi.fn((sent) => sent);
+  const schema = z.preprocess(seen, z.object({ n: count }));
+  await judge(schema, { n: 5 });
+  expect(seen).not.toHaveBeenCalled();
+  await judge(schema, { n: "5" });
+  expect(seen.mock.calls.map(([sent]) => sent)).toEqual([{ n: "5" }, { n: 5 }]);
+});
+
+test("where the validator always throws, the JSON Schema's verdict stands", async () => {
+  const schema = z.preprocess(() => JSON.parse("{"), z.object({ n: count }));
+  expect(inputs(await judge(schema, { n: "5" }))).toEqual([{ n: 5 }]);
+});
+
+test.each([undefined, {}, { "~standard": { validate: () => Promise.reject(new Error()) } }])(
+  "asking %j gives no answer",
+  async (schema) => expect(await askValidator({ schema, value: 1 })).toBeUndefined(),
+);
