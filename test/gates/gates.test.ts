@@ -1,6 +1,6 @@
 // Every safety gate in `table/`, on every host in `hosts/` that can express it.
 import { Ajv } from "ajv";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { aiSdk } from "./hosts/ai-sdk.js";
 import { claudeCode } from "./hosts/claude-code.js";
 import { dsh } from "./hosts/dsh.js";
@@ -8,6 +8,7 @@ import { fetchWrapper } from "./hosts/fetch.js";
 import { openCode1, openCode2 } from "./hosts/opencode.js";
 import { pi } from "./hosts/pi.js";
 import { proxy } from "./hosts/proxy.js";
+import { quietly } from "./quiet.js";
 import { type Expected, type Host, needsOf, type Scene } from "./scene.js";
 import { CALL_GATES } from "./table/calls.js";
 import { PHANTOM_GATES } from "./table/phantoms.js";
@@ -42,15 +43,7 @@ async function play(host: Host, scene: Scene) {
   return { runs, shows: text.trim(), requests, events };
 }
 
-beforeAll(() => {
-  const logger = globalThis.AI_SDK_LOG_WARNINGS;
-  globalThis.AI_SDK_LOG_WARNINGS = false;
-  const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
-  return () => {
-    globalThis.AI_SDK_LOG_WARNINGS = logger;
-    warn.mockRestore();
-  };
-});
+beforeAll(quietly);
 
 describe.each(HOSTS.map((host) => [host.name, host] as const))("%s", (_, host) => {
   afterAll(() => host.close?.());

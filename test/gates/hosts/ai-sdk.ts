@@ -15,13 +15,14 @@ const CHECKED = TOOLS.map(({ name, parameters }) => {
   return { name, inputSchema: jsonSchema(parameters, { validate }) };
 });
 
-async function step(scene: Scene, stream: boolean, { schemas, middleware = [], hook }): Promise<Outcome> {
+/** One step through the real SDK. `isChecked` gives the tools validators. */
+export async function step(scene: Scene, stream: boolean, { isChecked, middleware = [], hook }): Promise<Outcome> {
   const server = modelOf(scene);
-  const fetch = async () => chat.respond(server.reply(), stream);
+  const fetch = async (_, { body }) => chat.respond(server.reply(), JSON.parse(body).stream);
   const model = createOpenAICompatible({ name: "scripted", baseURL: BASE_URL, fetch })("m");
   const calls: Call[] = [];
   // Older releases run every call that gets this far, whatever the finish reason.
-  const tools = schemas.map(({ name, inputSchema }) => [
+  const tools = (isChecked ? CHECKED : UNCHECKED).map(({ name, inputSchema }) => [
     name,
     tool({ inputSchema, onInputAvailable: ({ input }) => void calls.push([name, input]) }),
   ]);
@@ -52,18 +53,18 @@ export const aiSdk = [false, true].flatMap((stream): Host[] => {
     {
       name: `the middleware, ${mode}`,
       can: chat.can(stream),
-      play: (scene) => step(scene, stream, { schemas: UNCHECKED, middleware: toolRepair(scene.options) }),
+      play: (scene) => step(scene, stream, { middleware: toolRepair(scene.options) }),
     },
     {
       name: `the middleware and the hook, ${mode}`,
       can: chat.can(stream),
       play: (scene) =>
-        step(scene, stream, { schemas: CHECKED, middleware: toolRepair(scene.options), hook: repairToolCall }),
+        step(scene, stream, { isChecked: true, middleware: toolRepair(scene.options), hook: repairToolCall }),
     },
     {
       name: `the hook, ${mode}`,
       can: ["invalid calls"],
-      play: (scene) => step(scene, stream, { schemas: CHECKED, hook: createRepairToolCall(scene.options) }),
+      play: (scene) => step(scene, stream, { isChecked: true, hook: createRepairToolCall(scene.options) }),
     },
   ];
 });
