@@ -8,18 +8,19 @@ import {
   request,
   type Server,
 } from "node:http";
-import type { AddressInfo } from "node:net";
+import { type AddressInfo, connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import OpenAI from "openai";
-import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { scriptedServer } from "../../examples/support/scripted-server.js";
 import { UsageError } from "../../src/cli/command.js";
 import { proxy } from "../../src/cli/commands/proxy.js";
 import { createProxy } from "../../src/hosts/proxy/server.js";
 import { upstreamUrl } from "../../src/hosts/proxy/target.js";
+import { startProxy } from "../support/proxy.js";
 import { ASK, complete, event, LEAK } from "./fetch/support.js";
 
 afterEach(() => vi.restoreAllMocks());
@@ -33,26 +34,27 @@ async function listen(server: Server): Promise<string> {
 async function proxyFor(answer: RequestListener) {
   const upstream = createServer(answer);
   const origin = await listen(upstream);
-  const url = await listen(createProxy({ upstream: new URL(`${origin}/v1`), maxBody: 2000, repair: {} }));
+  const lines: string[] = [];
+  const warn = (line: string) => lines.push(line.replace(origin, "UPSTREAM"));
+  const url = await listen(
+    createProxy({ upstream: new URL(`${origin}/v1?key=secret`), maxBody: 2000, repair: {}, warn }),
+  );
   const send = async (options: RequestOptions, body?: string) =>
     (await once(request(url, options).end(body), "response"))[0] as IncomingMessage;
   const chat = (signal?: AbortSignal) =>
     fetch(`${url}/v1/chat/completions`, { method: "POST", body: JSON.stringify(ASK), signal });
-  return { upstream, origin, send, chat };
+  return { upstream, origin, send, chat, lines };
 }
 
 test("the command serves the real client, streaming and not, logs no key, and stops on a signal", async () => {
   const upstream = await scriptedServer([{ text: LEAK }]);
   const dir = mkdtempSync(join(tmpdir(), "proxy-"));
   onTestFinished(() => upstream.close().then(() => rmSync(dir, { recursive: true })));
-  const print = vi.spyOn(console, "log").mockImplementation(() => {});
   const log = join(dir, "log.jsonl");
-  const running = proxy.run(["--upstream", upstream.url, "--port=0", "--leaked-calls=recover", "--log", log]);
-  await vi.waitFor(() => expect(print).toHaveBeenCalled());
-  const line = String(print.mock.calls[0]?.[0]);
+  const { line, url, stop } = await startProxy(upstream.url, "--leaked-calls=recover", "--log", log);
   expect(line).toMatch(/^Listening on http:\/\/127\.0\.0\.1:\d+\/v1 for /);
 
-  const client = new OpenAI({ apiKey: "secret", baseURL: line.split(" ")[2] });
+  const client = new OpenAI({ apiKey: "secret", baseURL: url });
   for (const stream of [false, true]) {
     const { ran, message, calls } = await complete(client, stream);
     expect(ran).toEqual(['read {"path":"é.txt"}']);
@@ -62,8 +64,7 @@ test("the command serves the real client, streaming and not, logs no key, and st
   }
   await vi.waitFor(() => expect(readFileSync(log, "utf8").match(/recovered/g)).toHaveLength(4));
   expect(readFileSync(log, "utf8")).not.toContain("secret");
-  process.listeners("SIGTERM").at(-1)?.("SIGTERM");
-  expect(await running).toBe(0);
+  expect(await stop()).toBe(0);
 });
 
 test.each([
@@ -75,6 +76,10 @@ test.each([
   ["--max-body-mb=x", "--max-body-mb"],
   ["--leaked-calls=run", "strip, recover, off"],
   ["--disable-rules=nothing", "no rule"],
+  ["--drain-seconds=", "--drain-seconds"],
+  ["--drain-seconds=1e9", "--drain-seconds"],
+  ["--tool-effects=tidy", "NAME=VALUE"],
+  ["--tool-effects=tidy=erase", "read, write, destroy"],
   ["--unknown", "--unknown"],
 ])("the command rejects %s", async (flag, message) => {
   const error = await proxy.run(["--upstream=http://127.0.0.1", "--port=0", flag]).catch((thrown) => thrown);
@@ -117,12 +122,12 @@ test("forwards credentials and other routes, and no hop-by-hop header", async ()
   ]);
   const own = {
     host: new URL(origin).host,
-    connection: "keep-alive",
+    connection: "close",
     "accept-encoding": "identity",
     "content-length": "2",
   };
   expect(JSON.parse(await text(response))).toEqual({
-    url: "/v1/files?a=1",
+    url: "/v1/files?key=secret&a=1",
     body: "é",
     headers: { ...own, authorization: "Bearer k" },
   });
@@ -157,17 +162,18 @@ test("repairs a compressed response", async () => {
 });
 
 test("answers 502 with the cause when upstream is down", async () => {
-  const { upstream, chat } = await proxyFor(() => {});
+  const { upstream, chat, lines } = await proxyFor(() => {});
   await once(upstream.close(), "close");
   const response = await chat();
   expect([response.status, (await response.json()).error.message]).toEqual([
     502,
     expect.stringContaining("ECONNREFUSED"),
   ]);
+  expect(lines).toEqual(["A request to UPSTREAM failed: ECONNREFUSED."]);
 });
 
 test.each([false, true])("cancels upstream when the client leaves, after the answer began: %s", async (hasBegun) => {
-  const { upstream, chat } = await proxyFor((_incoming, outgoing) => {
+  const { upstream, chat, lines } = await proxyFor((_incoming, outgoing) => {
     if (hasBegun) outgoing.writeHead(200, { "content-type": "text/event-stream" }).write(event({ content: "Hi." }));
   });
   const leave = new AbortController();
@@ -176,11 +182,11 @@ test.each([false, true])("cancels upstream when the client leaves, after the ans
   if (hasBegun) await (await asked)?.body?.getReader().read();
   leave.abort();
   await once(outgoing, "close");
-  expect(outgoing.writableFinished).toBe(false);
+  expect([outgoing.writableFinished, lines]).toEqual([false, []]);
 });
 
 test("passes held text on, and then breaks the connection, when upstream breaks", async () => {
-  const { chat } = await proxyFor((_incoming, outgoing) => {
+  const { chat, lines } = await proxyFor((_incoming, outgoing) => {
     outgoing.writeHead(200, { "content-type": "text/event-stream" });
     outgoing.write(event({ content: "<tool_call>{" }), () => outgoing.socket?.end());
   });
@@ -190,4 +196,78 @@ test("passes held text on, and then breaks the connection, when upstream breaks"
   };
   await expect(read()).rejects.toThrow();
   expect(seen).toContain("<tool_call>{");
+  expect(lines).toEqual(["A request to UPSTREAM broke off: ECONNRESET."]);
+});
+
+test.each([
+  [503, ["A request to UPSTREAM got status 503."]],
+  [401, []],
+])("passes status %i on, and prints %j", async (status, printed) => {
+  const { chat, lines } = await proxyFor((_incoming, outgoing) => outgoing.writeHead(status).end("Private words."));
+  const response = await chat();
+  expect([response.status, await response.text(), lines]).toEqual([status, "Private words.", printed]);
+});
+
+test("gets an answer from an upstream that drops each connection as it is used again", async () => {
+  const used = new WeakSet();
+  const { chat } = await proxyFor(({ socket }, outgoing) => {
+    if (used.has(socket)) socket.destroy();
+    else outgoing.setHeader("connection", "keep-alive").end("{}");
+    used.add(socket);
+  });
+  for (let count = 0; count < 3; count++) expect(await (await chat()).text()).toBe("{}");
+});
+
+test("never resends a request that the upstream has read", async () => {
+  let requests = 0;
+  const { chat } = await proxyFor(async (incoming, outgoing) => {
+    await text(incoming);
+    if (++requests === 2) incoming.socket.destroy();
+    else outgoing.end("{}");
+  });
+  expect([(await chat()).status, (await chat()).status, requests]).toEqual([200, 502, 2]);
+});
+
+describe("on SIGTERM", () => {
+  /** The command, with one request that the upstream has not yet answered. */
+  async function busyProxy(...flags: string[]) {
+    const upstream = createServer();
+    const { url, stop } = await startProxy(await listen(upstream), ...flags);
+    const unused = connect(Number(new URL(url).port), "127.0.0.1");
+    onTestFinished(() => void unused.destroy());
+    await once(unused, "connect");
+    const asked = fetch(`${url}/chat/completions`, { method: "POST", body: JSON.stringify(ASK) });
+    const [, outgoing] = await once(upstream, "request");
+    return { url, stop, unused, asked, outgoing };
+  }
+
+  test("it takes no new request, finishes the one in flight, and exits at once", async () => {
+    const { url, stop, unused, asked, outgoing } = await busyProxy("--drain-seconds=600");
+    const exit = stop();
+    await expect(fetch(`${url}/models`)).rejects.toThrow();
+    unused.write("GET /models HTTP/1.1\r\nHost: localhost\r\n\r\n");
+    expect(await text(unused)).toMatch(/^HTTP\/1.1 503 /);
+    outgoing.end('{"choices":[]}');
+    const response = await asked;
+    expect([await response.text(), response.headers.get("connection")]).toEqual(['{"choices":[]}', "close"]);
+    expect(await exit).toBe(0);
+  });
+
+  test("a stream goes on to its end, through a second signal, and an unused connection is not waited for", async () => {
+    const { stop, asked, outgoing } = await busyProxy("--drain-seconds=600");
+    outgoing.writeHead(200, { "content-type": "text/event-stream" }).write(event({ content: "One." }));
+    const response = await asked;
+    stop();
+    const exit = stop();
+    outgoing.end(event({ content: "Two." }, "stop"));
+    expect(await response.text()).toMatch(/One\..*Two\./s);
+    expect(await exit).toBe(0);
+  });
+
+  test("it cuts off what is left at the limit, and says so", async () => {
+    const stderr = vi.spyOn(console, "error").mockImplementation(() => {});
+    const { stop, asked, outgoing } = await busyProxy("--drain-seconds=0.05");
+    const [exit] = await Promise.all([stop(), expect(asked).rejects.toThrow(), once(outgoing, "close")]);
+    expect([exit, stderr.mock.calls]).toEqual([0, [["tool-repair: Requests cut off after 0.05 s of draining: 1."]]]);
+  });
 });

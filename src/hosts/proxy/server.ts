@@ -6,13 +6,15 @@ import { createRepairFetch } from "../fetch/index.js";
 import { apiError } from "../fetch/wire.js";
 import { endToEndHeaders } from "./headers.js";
 import { upstreamUrl } from "./target.js";
-import { upstreamFetch } from "./upstream-fetch.js";
+import { createUpstreamFetch } from "./upstream-fetch.js";
 
 export interface ProxyOptions {
   readonly upstream: URL;
   /** In bytes. */
   readonly maxBody: number;
   readonly repair: ToolRepairOptions;
+  /** Takes one line for each upstream failure. It holds no key and no content. */
+  readonly warn: (line: string) => void;
 }
 
 /** A request that the proxy answers itself. */
@@ -27,10 +29,11 @@ class Rejection extends Error {
 }
 
 /** The fetch wrapper as a server that is not yet listening. */
-export function createProxy({ upstream, maxBody, repair }: ProxyOptions): Server {
-  const send = createRepairFetch({ ...repair, fetch: upstreamFetch });
+export function createProxy({ upstream, maxBody, repair, warn }: ProxyOptions): Server {
+  const send = createRepairFetch({ ...repair, fetch: createUpstreamFetch(warn) });
 
   async function forward(request: IncomingMessage, signal: AbortSignal): Promise<Response> {
+    if (!server.listening) throw new Rejection(503, "shutting_down", "The proxy is shutting down. Try again.");
     const url = upstreamUrl(upstream, request.url ?? "");
     if (!url) throw new Rejection(400, "bad_path", "The request target must be a path with no dot segments.");
     if (isRebound(request, server)) throw new Rejection(403, "bad_host", "Use localhost or an IP address.");
@@ -39,6 +42,7 @@ export function createProxy({ upstream, maxBody, repair }: ProxyOptions): Server
   }
 
   const server = createServer(async (request, response) => {
+    if (!server.listening) response.shouldKeepAlive = false;
     const left = new AbortController();
     response.on("close", () => {
       if (!response.writableFinished) left.abort();

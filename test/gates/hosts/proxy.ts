@@ -14,6 +14,7 @@ const FLAGS = {
   recoverTools: (names) => `--recover-tools=${list(names)}`,
   exemptTools: (names) => `--exempt-tools=${list(names)}`,
   disableRules: (ids) => `--disable-rules=${list(ids)}`,
+  toolEffects: (effects) => `--tool-effects=${list(Object.entries(effects).map((pair) => pair.join("=")))}`,
   strict: (isOn) => (isOn ? "--strict" : []),
   observe: (isOn) => (isOn ? "--observe" : []),
 };

@@ -1,0 +1,88 @@
+// The library's options as flags, for every command that runs the pipeline.
+import { LEAK_MODES, PHANTOM_MODES, type ToolRepairOptions } from "../pipeline/options.js";
+import { EFFECTS } from "../repair/effects.js";
+import { UsageError } from "./command.js";
+
+interface Flag {
+  /** What follows the flag, for the help. A flag without one is a switch. */
+  readonly value?: string;
+  readonly help: string;
+  /** `flag` is the flag's own name, for messages. */
+  read(text: string, flag: string): ToolRepairOptions;
+}
+
+const FLAGS: Record<string, Flag> = {
+  "leaked-calls": {
+    value: "MODE",
+    help: "For a call printed as text: strip (default), recover or off",
+    read: (text, flag) => ({ leakedCalls: oneOf(LEAK_MODES, text, flag) }),
+  },
+  "phantom-calls": {
+    value: "MODE",
+    help: "For a claimed call that is missing: retry (default), error or off",
+    read: (text, flag) => ({ phantomCalls: oneOf(PHANTOM_MODES, text, flag) }),
+  },
+  "tool-effects": {
+    value: "A=EFFECT,…",
+    help: "What tools do: read, write or destroy. * is every other tool.",
+    read: (text, flag) => ({
+      toolEffects: Object.fromEntries(pairs(text, flag).map(([tool, effect]) => [tool, oneOf(EFFECTS, effect, flag)])),
+    }),
+  },
+  "recover-tools": {
+    value: "A,B",
+    help: "The only tools that a call in text may run",
+    read: (text) => ({ recoverTools: list(text) }),
+  },
+  "exempt-tools": {
+    value: "A,B",
+    help: "Tools whose calls are never changed",
+    read: (text) => ({ exemptTools: list(text) }),
+  },
+  "disable-rules": { value: "A,B", help: "Rules to switch off", read: (text) => ({ disableRules: list(text) }) },
+  strict: { help: "Refuse a call that can't be fixed", read: () => ({ strict: true }) },
+};
+
+/** For `parseArgs`. */
+export const REPAIR_FLAGS = Object.fromEntries(
+  Object.entries(FLAGS).map(([flag, { value }]) => [flag, { type: value ? "string" : "boolean" } as const]),
+);
+
+/** Their lines in a command's help. Descriptions start at column 29. */
+export const REPAIR_HELP = Object.entries(FLAGS)
+  .map(([flag, { value = "", help }]) => `  ${`--${flag} ${value}`.padEnd(26)} ${help}`)
+  .join("\n");
+
+/** The options that the flags set. `values` comes from `parseArgs`, and may hold the command's own flags too. */
+export function repairOptionsFrom(values: Readonly<Record<string, unknown>>): ToolRepairOptions {
+  const given = Object.entries(FLAGS).filter(([flag]) => values[flag] !== undefined);
+  return Object.assign({}, ...given.map(([flag, { read }]) => read(String(values[flag]), flag)));
+}
+
+/** The library checks its options as it is set up. In a command, a wrong one is a mistake in the arguments. */
+export function asUsage<Result>(setUp: () => Result): Result {
+  try {
+    return setUp();
+  } catch (error) {
+    throw error instanceof TypeError ? new UsageError(error.message.replace(/^ai-sdk-tool-repair: /, "")) : error;
+  }
+}
+
+function oneOf<Mode extends string>(modes: readonly Mode[], text: string, flag: string): Mode {
+  const mode = modes.find((one) => one === text);
+  if (!mode) throw new UsageError(`--${flag} takes one of ${modes.join(", ")}, not "${text}".`);
+  return mode;
+}
+
+function list(text: string): string[] {
+  return text.split(/[\s,]+/).filter(Boolean);
+}
+
+function pairs(text: string, flag: string): [name: string, value: string][] {
+  return list(text).map((pair) => {
+    const [name, value, ...more] = pair.split("=");
+    if (!name || !value || more.length > 0)
+      throw new UsageError(`--${flag} takes NAME=VALUE pairs with commas between them, not "${pair}".`);
+    return [name, value];
+  });
+}
