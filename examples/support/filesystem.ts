@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -19,6 +20,11 @@ export async function filesystemServer(files: Record<string, string>) {
       cwd: folder,
       stderr: "ignore",
     }),
+  }).catch(async (cause) => {
+    // The client says only that the connection closed. Started again, the server says why.
+    const { stderr } = spawnSync(process.execPath, [SERVER, folder], { input: "", encoding: "utf8", timeout: 10_000 });
+    await rm(folder, { recursive: true, force: true });
+    throw new Error(`The MCP filesystem server did not start. It printed:\n${stderr}`, { cause });
   });
   async function close(): Promise<void> {
     await client.close();

@@ -5,10 +5,13 @@ import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
+// No check may report its use to anyone.
+const ENV = { ...process.env, DO_NOT_TRACK: "1", MASTRA_TELEMETRY_DISABLED: "1", DENO_NO_UPDATE_CHECK: "1" };
+
 /** Resolves with the standard output, or rejects with everything that the command printed. */
 export function run(cwd: string, command: string, ...args: string[]): Promise<string> {
   return new Promise((resolve, reject) => {
-    execFile(command, args, { cwd, timeout: 600_000, maxBuffer: 2 ** 26 }, (error, stdout) => {
+    execFile(command, args, { cwd, env: ENV, timeout: 600_000, maxBuffer: 2 ** 26 }, (error, stdout) => {
       if (error) reject(new Error(`${error.message}\n${stdout}`));
       else resolve(stdout);
     }).stdin?.end();
@@ -20,14 +23,14 @@ export function devTool(name: string): string {
   return join(ROOT, "node_modules", ".bin", name);
 }
 
-/** The path of conda-forge's build of a Node version, which is installed on first use. */
-export async function nodeBinary(version: string): Promise<string> {
-  const prefix = join(ROOT, ".cache", `node-${version}`);
-  const binary = join(prefix, "bin", "node");
+/** The path of a program in a version of a conda-forge package, which is installed on first use. */
+export async function condaBinary(name: string, program: string, version: string): Promise<string> {
+  const prefix = join(ROOT, ".cache", `${program}-${version}`);
+  const binary = join(prefix, "bin", program);
   if (!existsSync(binary)) {
-    await run(ROOT, "micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", `nodejs=${version}`).catch(
+    await run(ROOT, "micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", `${name}=${version}`).catch(
       (cause) => {
-        throw new Error(`Could not install Node ${version} in ${prefix}. Is micromamba on the PATH?`, { cause });
+        throw new Error(`Could not install ${name} ${version} in ${prefix}. Is micromamba on the PATH?`, { cause });
       },
     );
   }

@@ -3,9 +3,11 @@ import assert from "node:assert/strict";
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
-import { devTool, nodeBinary, ROOT, run } from "./commands.js";
+import { parseArgs } from "node:util";
+import { condaBinary, devTool, ROOT, run } from "./commands.js";
 import { checkEdge } from "./edge/check.js";
-import { MAJORS, NODE_VERSIONS, untestedClaims, ZOD_VERSIONS } from "./matrix.js";
+import { checkCommonJs, checkMastra, checkPnpm, checkRuntime } from "./elsewhere.js";
+import { MAJORS, NODE_VERSIONS, untestedClaims, WITH_COMMONJS, ZOD_VERSIONS } from "./matrix.js";
 import { checkGitInstall, checkWithoutSdk, checkWithSdk, type Workspace } from "./projects.js";
 
 type Check = readonly [name: string, check: (workspace: Workspace) => Promise<unknown>];
@@ -21,18 +23,29 @@ const CHECKS: Check[] = [
   ...MAJORS.flatMap(({ oldest, newest }) => [oldest, newest]).flatMap((sdk) =>
     ZOD_VERSIONS.map((zod): Check => [`ai ${sdk.ai}, zod ${zod}`, (workspace) => checkWithSdk(workspace, sdk, zod)]),
   ),
+  ...WITH_COMMONJS.map(
+    (sdk): Check => [`require and Jest, ai ${sdk.ai}`, (workspace) => checkCommonJs(workspace, sdk)],
+  ),
   ["no SDK", checkWithoutSdk],
   ["edge runtime", checkEdge],
   ["publint", ({ tarball }) => run(ROOT, devTool("publint"), "run", tarball, "--strict")],
-  ["attw", ({ tarball }) => run(ROOT, devTool("attw"), tarball, "--profile", "esm-only")],
+  ["attw", ({ tarball }) => run(ROOT, devTool("attw"), tarball)],
   ["knip", () => run(ROOT, devTool("knip"))],
+];
+
+/** These download much and seldom break, so `--quick` leaves them out. */
+const SLOW_CHECKS: Check[] = [
+  ["pnpm", checkPnpm],
+  ["Bun", (workspace) => checkRuntime(workspace, "bun")],
+  ["Deno", (workspace) => checkRuntime(workspace, "deno", "--allow-env", "--allow-sys=hostname")],
+  ["Mastra", checkMastra],
 ];
 
 async function prepare(folder: string): Promise<Workspace> {
   await run(ROOT, "npm", "run", "build");
   await run(ROOT, "npm", "pack", "--ignore-scripts", "--pack-destination", folder);
   const nodes: string[] = [];
-  for (const version of NODE_VERSIONS) nodes.push(await nodeBinary(version));
+  for (const version of NODE_VERSIONS) nodes.push(await condaBinary("nodejs", "node", version));
   return { folder, nodes, tarball: join(folder, `${manifest.name}-${manifest.version}.tgz`) };
 }
 
@@ -56,9 +69,10 @@ async function runChecks(checks: Check[], workspace: Workspace): Promise<number>
   return failed;
 }
 
-const words = process.argv.slice(2);
-const selected = CHECKS.filter(([name]) => words.length === 0 || words.some((word) => name.includes(word)));
-assert(selected.length > 0, `No such check. The checks are: ${CHECKS.map(([name]) => name).join("; ")}.`);
+const { values, positionals: words } = parseArgs({ allowPositionals: true, options: { quick: { type: "boolean" } } });
+const offered = values.quick ? CHECKS : [...CHECKS, ...SLOW_CHECKS];
+const selected = offered.filter(([name]) => words.length === 0 || words.some((word) => name.includes(word)));
+assert(selected.length > 0, `No such check. The checks are: ${offered.map(([name]) => name).join("; ")}.`);
 
 const folder = await mkdtemp(join(tmpdir(), "tool-repair-compat-"));
 try {

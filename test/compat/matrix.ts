@@ -11,6 +11,13 @@ export const MAJORS: readonly { readonly oldest: Sdk; readonly newest: Sdk }[] =
   { oldest: { ai: "7.0.0", provider: "3.0.0" }, newest: { ai: "7.1.5", provider: "3.0.103" } },
 ];
 
+export const NEWEST = MAJORS.at(-1)?.newest as Sdk;
+/** ai 7 has no CommonJS build of its own. */
+export const WITH_COMMONJS = MAJORS.slice(0, 2).map(({ newest }) => newest);
+
+/** Bun and Deno come from conda-forge, and the rest from npm. */
+export const TOOLS = { jest: "30.5.2", pnpm: "12.30.1", mastra: "1.85.0", bun: "1.3.11", deno: "2.8.0" };
+
 export const ZOD_VERSIONS = ["3.25.76", "4.6.7"];
 export const NODE_VERSIONS = ["20.19.6", "24.16.0"];
 export const NODE_TYPES = "@types/node@20.19.43";

@@ -13,19 +13,18 @@ export interface Workspace {
   readonly nodes: readonly string[];
 }
 
-const WITH_SDK = "test/compat/with-sdk";
-const WITHOUT_SDK = "test/compat/without-sdk";
+export function sdkPackages({ ai, provider }: Sdk, zod: string): string[] {
+  return [`ai@${ai}`, `@ai-sdk/openai-compatible@${provider}`, `zod@${zod}`];
+}
 
 /** Type-checks a user's code against one SDK and one zod, and runs its agent loops on each Node. */
-export async function checkWithSdk(workspace: Workspace, { ai, provider }: Sdk, zod: string): Promise<void> {
-  const packages = [workspace.tarball, `ai@${ai}`, `@ai-sdk/openai-compatible@${provider}`, `zod@${zod}`];
-  const project = await cleanProject(workspace, packages);
+export async function checkWithSdk(workspace: Workspace, sdk: Sdk, zod: string): Promise<void> {
+  const project = await cleanProject(workspace, [workspace.tarball, ...sdkPackages(sdk, zod)]);
   // `timeout.chunkMs` came in 6.0.24. In the newest 7 only visible output restarts it, so held text can trip it.
-  const keepsAlive = ai.startsWith("6.") && ai !== "6.0.0";
-  const tests = ["agent.test", ...(keepsAlive ? ["chunk-timeout.test"] : [])];
-  // The SDK's own declarations don't pass without skipLibCheck. Ours are checked in the project with no SDK.
-  await compile(project, WITH_SDK, ["types", ...tests], { skipLibCheck: true });
-  for (const test of tests) await runOnEachNode(workspace, project, `out/${WITH_SDK}/${test}.js`);
+  const keepsAlive = sdk.ai.startsWith("6.") && sdk.ai !== "6.0.0";
+  const tests = ["with-sdk/agent.test", ...(keepsAlive ? ["with-sdk/chunk-timeout.test"] : [])];
+  await compile(project, ["with-sdk/types", ...tests]);
+  for (const test of tests) await runOnEachNode(workspace, project, test);
 }
 
 /** The entries that promise to need no SDK, from the tarball. */
@@ -41,32 +40,37 @@ export async function checkGitInstall(workspace: Workspace): Promise<void> {
 async function runWithoutSdk(workspace: Workspace, source: string): Promise<void> {
   const project = await cleanProject(workspace, [source]);
   assert(!existsSync(join(project, "node_modules", "ai")), "The optional peer was installed.");
-  await compile(project, WITHOUT_SDK, ["entries.test"], { skipLibCheck: false });
-  await runOnEachNode(workspace, project, `out/${WITHOUT_SDK}/entries.test.js`);
+  await compile(project, ["without-sdk/entries.test"], { skipLibCheck: false });
+  await runOnEachNode(workspace, project, "without-sdk/entries.test");
 }
 
-async function cleanProject({ folder }: Workspace, packages: string[]): Promise<string> {
+export async function emptyProject({ folder }: Workspace, type = "module"): Promise<string> {
   const project = await mkdtemp(join(folder, "project-"));
-  await writeFile(join(project, "package.json"), JSON.stringify({ name: "consumer", private: true, type: "module" }));
+  await writeFile(join(project, "package.json"), JSON.stringify({ name: "consumer", private: true, type }));
+  return project;
+}
+
+export async function cleanProject(workspace: Workspace, packages: string[], type?: string): Promise<string> {
+  const project = await emptyProject(workspace, type);
   await run(project, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", NODE_TYPES, ...packages);
   return project;
 }
 
-async function compile(project: string, folder: string, names: string[], options: object): Promise<void> {
-  for (const path of [folder, "examples/support/scripted-server.ts"]) {
+/** Type-checks and builds these files of this folder, as the project's own. */
+export async function compile(project: string, names: string[], options: object = {}): Promise<void> {
+  for (const path of ["test/compat", "examples/support/scripted-server.ts"]) {
     await cp(join(ROOT, path), join(project, path), { recursive: true });
   }
-  const config = {
-    compilerOptions: { target: "ES2022", module: "NodeNext", strict: true, rootDir: ".", outDir: "out", ...options },
-    files: names.map((name) => `${folder}/${name}.ts`),
-  };
+  // The SDK's own declarations don't pass without skipLibCheck. Ours are checked in the project with no SDK.
+  const usual = { target: "ES2022", module: "NodeNext", strict: true, skipLibCheck: true, rootDir: ".", outDir: "out" };
+  const config = { compilerOptions: { ...usual, ...options }, files: names.map((name) => `test/compat/${name}.ts`) };
   await writeFile(join(project, "tsconfig.json"), JSON.stringify(config));
   await run(project, devTool("tsc"));
 }
 
-async function runOnEachNode({ nodes }: Workspace, project: string, file: string): Promise<void> {
+export async function runOnEachNode({ nodes }: Workspace, project: string, name: string): Promise<void> {
   for (const node of nodes) {
-    const report = await run(project, node, "--test-reporter=spec", file);
-    assert.match(report, /\bpass [1-9]/, `${file} ran no test.`);
+    const report = await run(project, node, "--test-reporter=spec", `out/test/compat/${name}.js`);
+    assert.match(report, /\bpass [1-9]/, `${name} ran no test.`);
   }
 }

@@ -16,7 +16,7 @@ const withoutListener: Plugin = {
 /** Runs agent loops through the built main entry in an edge runtime. */
 export async function checkEdge(): Promise<void> {
   const { outputFiles } = await build({
-    entryPoints: [fileURLToPath(new URL("worker.ts", import.meta.url))],
+    entryPoints: [fileURLToPath(new URL("../with-sdk/smoke.ts", import.meta.url))],
     bundle: true,
     write: false,
     platform: "browser",
@@ -27,6 +27,5 @@ export async function checkEdge(): Promise<void> {
   });
   const vm = new EdgeVM({ initialCode: outputFiles[0]?.text });
   assert.equal(vm.evaluate("typeof process + typeof Buffer"), "undefinedundefined");
-  const expected = { ran: [{ path: "a.txt", limit: 5 }, { path: "b.txt" }], notes: 2 };
-  assert.deepEqual(JSON.parse(await vm.evaluate("worker.repairAndRecover()")), [expected, expected]);
+  assert.equal(await vm.evaluate("worker.repairAndRecover()"), "generate and stream");
 }
