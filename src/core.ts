@@ -1,10 +1,14 @@
 export { type ModelProfile, modelProfiles } from "./base/profiles.js";
 export type { ToolCall, ToolDefinition } from "./base/tool.js";
-export type { LeakedCall } from "./leaks/findings.js";
 export type { Grammar } from "./leaks/grammar.js";
 export { builtInGrammars } from "./leaks/grammars/index.js";
-export type { ScanResult } from "./leaks/scanner.js";
-export { createScanner, type ScannerOptions, type TextScanner } from "./pipeline/create-scanner.js";
+export {
+  createScanner,
+  type LeakedCall,
+  type ScannerOptions,
+  type ScanResult,
+  type TextScanner,
+} from "./pipeline/create-scanner.js";
 export type { CustomRule } from "./repair/custom-rule.js";
 export type { RepairOptions } from "./repair/options.js";
 export { createCallRepair } from "./repair/repair-call.js";

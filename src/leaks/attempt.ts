@@ -12,17 +12,36 @@ export interface Source {
   readonly maxDepth: number;
 }
 
+/** Markup that began as a call and could not be read as one. */
+export interface Miss {
+  readonly grammar: Grammar;
+  readonly toolName: string | undefined;
+  readonly isOffered: boolean;
+  /** It is other data, or an example with its arguments left out. */
+  readonly isLookalike: boolean;
+  readonly bodyStart: number;
+}
+
+export interface Reading {
+  /** `read`: calls, or debris if there are none. `text`: calls with no marker and other text after them. */
+  readonly kind: "read" | "text";
+  readonly end: number;
+  readonly grammar: Grammar;
+  readonly calls: readonly RawCall[];
+  /** The tool that was named, or the first name that no tool has. */
+  readonly toolName?: string | undefined;
+  /** Debris may also be the start of a call that could not be read. */
+  readonly miss?: Miss | undefined;
+}
+
 export type Attempt =
-  /** Ordinary text. */
-  | { readonly kind: "none" }
+  | Reading
+  /** Ordinary text. With `miss`, an opener that names an offered tool and has no readable body. */
+  | { readonly kind: "none"; readonly miss?: Miss | undefined }
   /** Undecided. If `isText`, only the place where it ends is: it names an unknown tool. */
-  | { readonly kind: "more"; readonly isText?: boolean; readonly wake?: RegExp | undefined }
+  | { readonly kind: "more"; readonly isText?: boolean; readonly wake?: RegExp | undefined; readonly miss?: never }
   /** A call began and was cut off or damaged, so there is no telling where its values end. */
-  | { readonly kind: "broken"; readonly limit?: LimitName | undefined }
-  /** Calls, or debris if there are none. */
-  | { readonly kind: "read"; readonly end: number; readonly grammar: Grammar; readonly calls: readonly RawCall[] }
-  /** A call with no marker and other text after it: an illustration. */
-  | { readonly kind: "text"; readonly end: number };
+  | { readonly kind: "broken"; readonly limit?: LimitName | undefined; readonly miss?: Miss | undefined };
 
 export const NONE: Attempt = { kind: "none" };
 export const MORE: Attempt = { kind: "more" };
@@ -36,6 +55,8 @@ export const END_OF_TURN = token(
 );
 // A failed reading this long counts as a broken call. Reading on from inside it would take quadratic time.
 const LONGEST_FALSE_START = 1024;
+export const AFTER_A_MENTION = /[ .,;:)]/;
+const ELLIPSIS = /(?:^|[{[(,:=>\s])(?:\.{3}|…)\s*$/;
 
 export function cursorAt({ text, isFinal, offered, maxDepth }: Source, pos: number): Cursor {
   return new Cursor(text, pos, maxDepth, offered, isFinal);
@@ -43,28 +64,52 @@ export function cursorAt({ text, isFinal, offered, maxDepth }: Source, pos: numb
 
 /** Tries each grammar in turn at one place. The answer depends on the text alone, never on how it was split. */
 export function attempt(source: Source, start: number, grammars: readonly Grammar[], atLineStart = true): Attempt {
-  let isBroken = false;
+  let failure = NONE;
   let namesUnknownTool = false;
   for (const grammar of grammars) {
     if (grammar.at === "line" && !atLineStart) continue;
     const cursor = cursorAt(source, start);
-    cursor.unmarked = grammar.at === "message";
-    const calls = cursor.unmarked ? readMessage(cursor, grammar) : readCalls(cursor, grammar, grammar.open);
-    const isForeign = cursor.committed && cursor.namesUnknownTool && !cursor.unmarked;
-    if (cursor.needsMore) return { kind: "more", isText: isForeign, wake: cursor.wake ?? wakeFor(cursor.awaiting) };
-    if (cursor.tooDeep) return { kind: "broken", limit: "depth" };
-    const isDebris = calls?.length === 0;
-    if (calls && cursor.pos > start && !(isDebris && (isBroken || namesUnknownTool))) {
-      if (cursor.unmarked && cursor.pos < source.text.length) return { kind: "text", end: cursor.pos };
-      return { kind: "read", end: cursor.pos, grammar, calls };
-    }
-    const hasBegun = cursor.committed || cursor.pos - start > LONGEST_FALSE_START;
+    const found = attemptOne(cursor, grammar);
     // What one grammar reads as cut off, a looser one must not read as whole.
-    if (hasBegun && (isForeign || cursor.starved)) return { kind: "broken" };
-    isBroken ||= hasBegun;
+    const isSettled = found.kind === "broken" && (found.limit || isForeign(cursor) || cursor.starved);
+    if (isSettled || found.kind === "more") return found;
+    const mayBeDebris = failure.kind !== "broken" && !namesUnknownTool;
+    if ("calls" in found && found.calls.length > 0) return found;
+    if ("calls" in found && mayBeDebris) return { ...found, miss: failure.miss };
+    failure = worseOf(failure, found);
     namesUnknownTool ||= cursor.namesUnknownTool;
   }
-  return isBroken ? { kind: "broken" } : NONE;
+  return failure;
+}
+
+function attemptOne(cursor: Cursor, grammar: Grammar): Attempt {
+  const { pos: start, text } = cursor;
+  cursor.unmarked = grammar.at === "message";
+  const calls = cursor.unmarked ? readMessage(cursor, grammar) : readCalls(cursor, grammar, grammar.open);
+  if (cursor.needsMore)
+    return { kind: "more", isText: isForeign(cursor), wake: cursor.wake ?? wakeFor(cursor.awaiting) };
+  if (cursor.tooDeep) return { kind: "broken", limit: "depth" };
+  const { pos: end, toolName } = cursor;
+  if (calls && end > start) {
+    return { kind: cursor.unmarked && end < text.length ? "text" : "read", end, grammar, calls, toolName };
+  }
+  if (cursor.committed || end - start > LONGEST_FALSE_START) return { kind: "broken", miss: missOf(cursor, grammar) };
+  const namesTool = toolName !== undefined && !cursor.namesUnknownTool && !cursor.unmarked;
+  const isMention = !namesTool || AFTER_A_MENTION.test(text.charAt(cursor.bodyStart));
+  return isMention ? NONE : { kind: "none", miss: missOf(cursor, grammar) };
+}
+
+const isForeign = (cursor: Cursor): boolean => cursor.committed && cursor.namesUnknownTool && !cursor.unmarked;
+
+function worseOf(earlier: Attempt, later: Attempt): Attempt {
+  if (earlier.kind === "broken" || "calls" in later) return earlier;
+  return earlier === NONE || later.kind === "broken" ? later : earlier;
+}
+
+function missOf({ text, pos, toolName, namesUnknownTool, isOtherData, bodyStart }: Cursor, grammar: Grammar): Miss {
+  const isOffered = toolName !== undefined && !namesUnknownTool;
+  const isLookalike = isOtherData || ELLIPSIS.test(text.slice(Math.max(pos - 8, bodyStart), pos));
+  return { grammar, toolName, isOffered, isLookalike, bodyStart };
 }
 
 /** Reads calls with no marker, up to the end of the message or the first text that is not one. */
@@ -76,7 +121,7 @@ function readMessage(cursor: Cursor, grammar: Grammar): RawCall[] | undefined {
     cursor.skipSpace();
     if (cursor.peek() === "" || cursor.needsMore) return calls;
     const { pos } = cursor;
-    if ((cursor.match(END_OF_TURN) || (grammar.after && cursor.match(grammar.after))) && cursor.pos > pos) continue;
+    if (takeCloser(cursor, grammar)) continue;
     cursor.committed = false;
     const more = readCalls(cursor, grammar, grammar.again ?? grammar.open);
     if (!more && cursor.committed) return undefined;
@@ -86,6 +131,12 @@ function readMessage(cursor: Cursor, grammar: Grammar): RawCall[] | undefined {
     }
     for (const call of more) calls.push(call);
   }
+}
+
+/** Steps over one closer that may follow a call. */
+export function takeCloser(cursor: Cursor, { after }: Grammar): boolean {
+  const { pos } = cursor;
+  return Boolean((after && cursor.match(after)) || cursor.match(END_OF_TURN)) && cursor.pos > pos;
 }
 
 const wakes = new Map<string, RegExp>();

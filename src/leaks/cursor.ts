@@ -26,6 +26,12 @@ export class Cursor extends JsonReader {
   /** The arguments have begun, so a failure leaves the end of the call unknown. */
   committed = false;
   namesUnknownTool = false;
+  /** The tool that was named, or the first name that no tool has. */
+  toolName: string | undefined;
+  /** Where the opener ended. */
+  bodyStart = 0;
+  /** It failed as sound JSON of another kind, such as a tool's declaration, and not as a damaged call. */
+  isOtherData = false;
   /** No marker vouches for the text, so names must be offered as they are. */
   unmarked = false;
   /** What an unfinished value is waiting for. */
@@ -95,6 +101,7 @@ export class Cursor extends JsonReader {
   tool(name: string): ToolDefinition | undefined {
     const found = this.offered.find(name);
     const tool = found && (!this.unmarked || fold(found.name) === fold(name)) ? found : undefined;
+    if (!this.namesUnknownTool) this.toolName = tool?.name ?? name;
     this.namesUnknownTool ||= !tool && !this.needsMore;
     return tool;
   }

@@ -1,7 +1,10 @@
 import type { ToolCall } from "../base/tool.js";
+import { END_OF_TURN } from "./attempt.js";
 import { orphanOf } from "./bodies/index.js";
 import type { RawCall } from "./cursor.js";
 import type { Body, Grammar } from "./grammar.js";
+import { MOST_PASSED_OVER, type PassedOver } from "./passed-over.js";
+import { closesQuotation, END_OF_VALUE, endOfAside, holdsResult, RESULT_TOKEN } from "./signs.js";
 
 export interface LeakedCall extends ToolCall {
   /** The id of the grammar that read it. */
@@ -10,92 +13,164 @@ export interface LeakedCall extends ToolCall {
   readonly doubtful: boolean;
   /** No prose comes after it. */
   readonly endsText: boolean;
+  /** Its last value may run on through the damaged call after it. Only a tool that reads can afford that. */
+  readonly ambiguous: boolean;
+  /** The text that the model wrote for it. Where one piece of markup holds several calls, the first has it all. */
+  readonly markup: string;
 }
 
-const OVERLAP = 64;
-// The end of a thought, with an answer after it. Its start may have been in the prompt.
-const END_OF_THOUGHT =
-  /(?:<\/(?:seed:)?think(?:ing)?>|<\/reasoning>|\[\/THINK\]|<channel\|>|<\|END_THINKING\|>|<\|channel\|>final|assistantfinal)(?:\s{0,32}\S|\s{33})/;
-// A call before this may be the content of another call, whose head was lost.
-const END_OF_VALUE = /<\/[\w:｜| ]{0,20}(?:parameter|arg_value)>/;
-// With no parser to stop it, a model goes on to write the tool's result itself.
-const MADE_UP_RESULT =
-  /<[|｜]?(?:start_)?(?:tool|function)[_▁](?:response|result|output)|\[TOOL_RESULTS\]|<\|observation\|>|<\|start\|>functions\./;
+/** Markup that was left in the text. */
+interface Left {
+  /** Why, if that is worth reporting. `isLast` says that no prose follows it. */
+  readonly report?: ((isLast: boolean) => PassedOver | undefined) | undefined;
+  /** Its end is unknown, so what follows it is not prose. */
+  readonly isBroken?: boolean;
+}
 
-/** The calls found so far, and what the text round them says about them. */
+/** Markup and the prose after it. */
+interface Piece extends Left {
+  readonly calls: readonly RawCall[];
+  readonly grammar?: Grammar;
+  readonly mayBeQuoted?: boolean;
+  markup: string;
+  /** Its closer, until it comes. If prose comes first, the call ended too soon. */
+  dueCloser?: RegExp | undefined;
+  /** One of its closers also opens the tool's result. */
+  startsResult?: boolean;
+  after: string;
+}
+
+const LONGEST_HEAD = 8192;
+const TURN_ENDS = new RegExp(`(?:${END_OF_TURN.source})$`);
+const hasText = (piece: Piece): boolean => /\S/.test(piece.after);
+
+/** The markup found so far, and what the text round it says about it. */
 export class Findings {
   /** The grammar of a marker that was removed although it held no call. */
   debris: string | undefined;
-  private readonly found: (ToolCall & { grammar: string })[] = [];
-  private readonly orphans = new Map<Body, RegExp>();
-  /** The last call's closer, until it comes. If text comes first, the call ended too soon. */
-  private dueCloser: RegExp | undefined;
-  /** Calls before this index are in doubt, and so are those from `trusted` on. */
-  private doubted = 0;
-  private trusted = Number.POSITIVE_INFINITY;
-  private followed = 0;
-  private tail = "";
-  /** The start of the text before the first call. */
-  private head = "";
+  count = 0;
+  /** The start of the text before any markup. */
+  head = "";
+  private pieces: Piece[] = [];
+  private leftCount = 0;
+
+  get isEmpty(): boolean {
+    return this.pieces.length === 0;
+  }
 
   /** Whether more prose could change anything. */
   get readsProse(): boolean {
-    return this.count > 0 || this.head.length < OVERLAP;
+    return this.pieces.length > 0 || this.head.length < LONGEST_HEAD;
   }
 
-  get count(): number {
-    return this.found.length;
+  get isFull(): boolean {
+    return this.leftCount >= MOST_PASSED_OVER;
   }
 
-  get calls(): LeakedCall[] {
-    const { doubted, trusted, followed } = this;
-    return this.found.map((call, at) => ({
-      ...call,
-      doubtful: at < doubted || at >= trusted,
-      endsText: at >= followed,
-    }));
-  }
-
-  add(calls: readonly RawCall[], { id, body, after }: Grammar): void {
-    // A reply that opens as a tool's result is an echo or an invention, and so are the calls in it.
-    if (this.head.search(MADE_UP_RESULT) === 0) this.trusted = 0;
-    for (const { tool, input } of calls) this.found.push({ toolName: tool?.name ?? "", input, grammar: id });
-    const orphan = this.orphans.get(body) ?? orphanOf(body);
-    if (orphan) this.orphans.set(body, orphan);
+  add(calls: readonly RawCall[], grammar: Grammar, markup: string, mayBeQuoted: boolean): void {
+    const { type } = grammar.body;
     // These two read their own closing tag.
-    this.dueCloser = body.type === "tags" || body.type === "elements" ? undefined : after;
-    this.tail = "";
+    const dueCloser = type === "tags" || type === "elements" ? undefined : grammar.after;
+    this.pieces.push({ calls, grammar, markup, mayBeQuoted, dueCloser, after: "" });
+    this.count += calls.length;
+  }
+
+  /** Takes note of markup that stays in the text. */
+  leave(left: Left): void {
+    if (this.isFull && !left.isBroken) return;
+    this.pieces.push({ ...left, ...(this.isFull && { report: undefined }), calls: [], markup: "", after: "" });
+    this.leftCount++;
   }
 
   /** Takes note of markup straight after a call. */
   readCloser(text: string): void {
-    if (/\S/.test(text)) this.dueCloser = undefined;
-    if (MADE_UP_RESULT.test(text)) this.trusted = Math.min(this.trusted, this.count);
+    const piece = this.pieces.at(-1);
+    if (!piece) return;
+    if (/\S/.test(text)) piece.dueCloser = undefined;
+    if (RESULT_TOKEN.test(text)) piece.startsResult = true;
+    else piece.markup += text;
   }
 
   /** Takes note of text that lies outside every call. */
   readProse(text: string): void {
-    if (this.count === 0) {
-      if (this.readsProse) this.head = (this.head + text).trimStart().slice(0, OVERLAP);
-      return;
-    }
-    if (/\S/.test(text)) this.followed = this.count;
-    const window = this.tail + text;
-    this.tail = window.slice(-OVERLAP);
-    if (MADE_UP_RESULT.test(window)) this.trusted = Math.min(this.trusted, this.count);
-    const doubts = [END_OF_THOUGHT, END_OF_VALUE, this.dueCloser, ...this.orphans.values()];
-    if (doubts.some((doubt) => doubt && window.search(doubt) >= 0)) this.doubted = this.count;
-  }
-
-  /** Something that is neither prose nor one of our calls came next. */
-  readOther(): void {
-    this.followed = this.count;
-    this.dueCloser = undefined;
-    this.tail = "";
+    const piece = this.pieces.at(-1);
+    if (piece) piece.after += text;
+    else if (this.readsProse) this.head = (this.head + text).slice(0, LONGEST_HEAD);
   }
 
   clear(): void {
-    this.found.length = this.doubted = this.followed = 0;
-    this.trusted = Number.POSITIVE_INFINITY;
+    this.pieces = [];
+    this.count = this.leftCount = 0;
+    this.head = "";
+  }
+
+  judge(hasNativeCall: boolean): { calls: LeakedCall[]; passedOver: PassedOver[] } {
+    const { pieces } = this;
+    const aside = this.lastAside(hasNativeCall);
+    const firstSure = Math.max(aside.end, this.lastEndedEarly() + 1);
+    const firstUntrusted = this.firstAfterResult();
+    const lastProse = pieces.findLastIndex(hasText);
+    const lastLeft = pieces.findLastIndex((piece) => piece.calls.length === 0);
+    const calls = pieces.flatMap((piece, at) =>
+      piece.calls.map(({ tool, input }, index) => ({
+        toolName: tool?.name ?? "",
+        input,
+        grammar: piece.grammar?.id ?? "",
+        doubtful: at < firstSure || at >= firstUntrusted,
+        endsText: at > lastProse && at > lastLeft,
+        ambiguous: this.mayRunOn(at),
+        markup: index === 0 ? piece.markup.trim().replace(TURN_ENDS, "").trimEnd() : "",
+      })),
+    );
+    const passedOver = pieces.flatMap(({ report }, at) => {
+      const left = report?.(at > lastProse);
+      if (!left) return [];
+      return at < aside.end ? { ...left, reason: aside.reason } : left;
+    });
+    return { calls, passedOver };
+  }
+
+  /** The pieces before `end` turn out to have been in a thought or a quotation, whose opener we didn't see. */
+  private lastAside(hasNativeCall: boolean): { end: number; reason: "drafted" | "quoted" } {
+    const { pieces } = this;
+    for (let at = pieces.length - 1; at >= 0; at--) {
+      const { after, mayBeQuoted, calls } = pieces[at] as Piece;
+      const aside = endOfAside(after);
+      if (aside?.holds === "quotation" || (mayBeQuoted && closesQuotation(after))) {
+        return { end: at + 1, reason: "quoted" };
+      }
+      if (!aside) continue;
+      // Calls that end both the thought and the response are what the model decided on.
+      const isDecision = aside.isAll && at === pieces.length - 1 && calls.length > 0 && !hasNativeCall;
+      return { end: 1 + (isDecision ? pieces.slice(0, at).findLastIndex(hasText) : at), reason: "drafted" };
+    }
+    return { end: 0, reason: "drafted" };
+  }
+
+  /** The last piece with a stray closer after it, which shows that a call ended too soon or lay inside another. */
+  private lastEndedEarly(): number {
+    const orphans = new Map<Body, RegExp | undefined>();
+    let last = -1;
+    for (const [at, { grammar, dueCloser, after, isBroken }] of this.pieces.entries()) {
+      if (grammar && !orphans.has(grammar.body)) orphans.set(grammar.body, orphanOf(grammar.body));
+      const closers = [END_OF_VALUE, dueCloser, ...orphans.values()];
+      if (!isBroken && closers.some((closer) => closer && after.search(closer) >= 0)) last = at;
+    }
+    return last;
+  }
+
+  private firstAfterResult(): number {
+    // A reply that opens as a tool's result is an echo or an invention, and so are the calls in it.
+    if (this.head.trimStart().search(RESULT_TOKEN) === 0) return 0;
+    const at = this.pieces.slice(0, -1).findIndex(({ startsResult, after }) => startsResult || holdsResult(after));
+    return at < 0 ? this.pieces.length : at + 1;
+  }
+
+  /** A damaged call follows this one and holds a closer of its kind, so the two may be one call with a long value. */
+  private mayRunOn(at: number): boolean {
+    const [piece, next] = [this.pieces[at], this.pieces[at + 1]];
+    const orphan = next?.calls.length === 0 && piece?.grammar && orphanOf(piece.grammar.body);
+    const last = this.pieces.at(-1);
+    return Boolean(orphan && last?.isBroken && last.after.search(orphan) >= 0);
   }
 }

@@ -32,8 +32,12 @@ export type Body =
   | { readonly type: "braces"; readonly delimiter?: string }
   /** Nested elements, each tag preceded by `token`. The call ends at the closing tag of `root`. */
   | { readonly type: "elements"; readonly token: string; readonly root: string }
-  /** The opener is all there is: a call with no arguments, or with no `name`, debris to remove. */
-  | { readonly type: "none" }
+  /**
+   * The opener is all there is: a call with no arguments, or with no `name`, debris to remove. `place` limits debris to
+   * the start of the message (`first`), to where no prose follows it (`last`), or to the end of a message that has a
+   * native call (`beside-call`).
+   */
+  | { readonly type: "none"; readonly place?: "first" | "last" | "beside-call" }
   | TagsBody;
 
 /** Raw values between tags. */

@@ -1,16 +1,20 @@
 import type { LimitName, Limits } from "../base/limits.js";
-import { type Attempt, attempt, cursorAt, END_OF_TURN, MORE, NONE, type Source } from "./attempt.js";
+import { type Attempt, type Miss, NONE, type Reading, type Source } from "./attempt.js";
+import { Bystanders, unknownUnmarked } from "./bystanders.js";
 import type { OfferedTools } from "./cursor.js";
 import { Findings, type LeakedCall } from "./findings.js";
-import type { Grammar } from "./grammar.js";
 import type { GrammarSet } from "./grammar-set.js";
 import { HeldText } from "./held-text.js";
-import { Markdown } from "./markdown.js";
+import { type Gap, MarkupFinder, type Stray } from "./markup-finder.js";
+import { type Lead, MOST_PASSED_OVER, meansUnknownTool, type PassedOver, passedOver, wasTried } from "./passed-over.js";
+import { Prose } from "./prose/prose.js";
 
 export interface ScanResult {
   /** The last of the visible text. */
   readonly text: string;
   readonly calls: readonly LeakedCall[];
+  /** The first few calls that were left in the text. */
+  readonly passedOver: readonly PassedOver[];
   /** The message, when it was all calls with no marker. Show it unless you run them. */
   readonly unmarked?: string | undefined;
   /** The grammar of a stray marker that was removed. */
@@ -21,46 +25,60 @@ export interface ScanResult {
   readonly error?: unknown;
 }
 
-/** The place just after the start of the message or a call, where white space and closers belong to the markup. */
-type Gap = "message" | { readonly grammar: Grammar; readonly isVisible: boolean };
-
-// A letter or `>`. Holding back every one that ends a chunk would make ordinary text stutter.
-const isCommon = (code: number): boolean => ((code | 32) >= 97 && (code | 32) <= 122) || code === 62;
+type Found = Attempt | Stray;
 
 /** Takes calls out of text as it streams. What it returns is the same however the text is split. */
 export class Scanner {
-  private readonly markdown = new Markdown();
+  private readonly prose = new Prose();
   private readonly held = new HeldText();
   private readonly findings = new Findings();
+  private readonly finder: MarkupFinder;
+  private readonly bystanders: Bystanders | undefined;
   private gap: Gap | undefined = "message";
+  /** Text that ended a block, and whose fate only the end of the response decides. */
   private unmarked: string | undefined;
+  private stray: { readonly text: string; readonly grammar: string } | undefined;
+  /** Places in the message: its end so far, the start of the message proper, and the end of the last false start. */
+  private length = 0;
+  private messageStart = 0;
+  private missedTo = 0;
+  private hasNativeCall = false;
   private limit: LimitName | undefined;
   private error: unknown;
   private isStopped = false;
 
+  /** With `explains`, it holds all the text, and also reports calls that are quoted, in mid-line or among text. */
   constructor(
     private readonly grammars: GrammarSet,
     private readonly offered: OfferedTools,
     private readonly limits: Limits,
     private readonly readsUnmarked: boolean,
-  ) {}
+    explains = false,
+  ) {
+    this.finder = new MarkupFinder(grammars, this.prose, readsUnmarked);
+    this.bystanders = explains ? new Bystanders(grammars, this.finder, this.prose) : undefined;
+  }
 
   /** Returns the text that can be shown now. */
   push(chunk: string): string {
-    if (this.isStopped) return chunk;
-    if (this.unmarked !== undefined) {
-      // The message went on, so it was not all calls after all.
-      this.held.hold(this.unmarked);
-      this.unmarked = undefined;
-      this.findings.clear();
-      this.gap = "message";
+    if (this.isStopped) {
+      this.findings.readProse(chunk);
+      return chunk;
     }
-    if (this.held.text === "") return this.scan(chunk, 0, false);
+    this.length += chunk.length;
+    if (this.unmarked !== undefined || this.stray) this.reopen();
+    if (this.held.text === "" && !this.bystanders) return this.scan(chunk, 0, false);
     const next = this.held.add(chunk);
-    if (next === "show" && this.held.text.length <= this.limits.heldText) return chunk;
-    if (next === "wait" && this.held.text.length <= this.limits.heldText) return "";
+    const mayWait = this.held.text.length <= this.limits.heldText;
+    if (next === "show" && mayWait) return chunk;
+    if (this.bystanders || (next === "wait" && mayWait)) return "";
     const { text, shown } = this.held.take();
     return (next === "show" ? chunk : "") + this.scan(text, shown, false);
+  }
+
+  /** The response has a native call, so half an opener or orphan closers at the end of its text are debris. */
+  sawNativeCall(): void {
+    this.hasNativeCall = true;
   }
 
   /** Decides what is held as if the text ended here, as at the end of a block. More may still be pushed. */
@@ -71,46 +89,78 @@ export class Scanner {
 
   /** Gives up what is held, unchanged, and reads no further. */
   abort(): string {
+    this.reopen();
     const { text, shown } = this.held.take();
-    const { unmarked = "" } = this;
-    if (unmarked) this.findings.clear();
-    this.unmarked = undefined;
     this.isStopped = true;
-    return unmarked + text.slice(shown);
+    return text.slice(shown);
   }
 
   end(): ScanResult {
-    const text = this.flush();
-    const { findings, unmarked, limit, error } = this;
-    return { text, calls: findings.calls, unmarked, debris: findings.debris, limit, error };
+    const last = this.flush();
+    const { findings, stray, hasNativeCall, unmarked, limit, error } = this;
+    if (stray) findings.readProse(stray.text);
+    const { calls, passedOver: left } = findings.judge(hasNativeCall);
+    const all = [...left, ...this.unknownUnmarked(), ...(this.bystanders?.found ?? [])];
+    const passedOver = all.sort((a, b) => a.offset - b.offset).slice(0, MOST_PASSED_OVER);
+    const debris = findings.debris ?? (hasNativeCall ? stray?.grammar : undefined);
+    const text = stray && !hasNativeCall ? last + stray.text : last;
+    return { text, calls, passedOver, unmarked, debris, limit, error };
   }
 
+  /** The message went on, so what ended its last block is held again. */
+  private reopen(): void {
+    const { unmarked, stray } = this;
+    if (unmarked !== undefined) {
+      this.findings.clear();
+      this.gap = "message";
+    }
+    const text = unmarked ?? stray?.text;
+    if (text !== undefined) this.held.hold(text);
+    this.unmarked = this.stray = undefined;
+  }
+
+  private sourceOf(text: string, isFinal: boolean): Source {
+    return { text, isFinal, offered: this.offered, maxDepth: this.limits.depth };
+  }
+
+  private offsetOf({ text }: Source, pos: number): number {
+    return this.length - text.length + pos;
+  }
+
+  // Every character of every response passes this loop, so it keeps its places in locals.
   private scan(text: string, shown: number, isFinal: boolean): string {
-    const { markdown, grammars, findings } = this;
-    const source = { text, isFinal, offered: this.offered, maxDepth: this.limits.depth };
+    const { prose, grammars, finder, findings, bystanders } = this;
+    const source = this.sourceOf(text, isFinal);
     let visible = "";
     let visibleFrom = shown;
     let proseFrom = 0;
     for (let pos = 0; pos < text.length; ) {
       const code = text.charCodeAt(pos);
-      const mayOpen =
-        this.gap || (grammars.mayStart(code) && (!isCommon(code) || markdown.atSentenceStart) && !markdown.isQuoted);
-      const found = mayOpen ? this.guarded(source, pos) : NONE;
+      const mayOpen = this.gap || (grammars.mayStart(code) && !finder.closedGate(code));
+      const found = mayOpen ? this.find(source, pos) : NONE;
+      if (found.miss && found.kind !== "broken" && !findings.isFull) {
+        findings.readProse(text.slice(proseFrom, pos));
+        proseFrom = pos;
+        this.recordMiss(source, pos, found.miss, false);
+      }
       if (found.kind === "none") {
-        markdown.read(code);
-        this.gap = markdown.thoughtEnded ? "message" : undefined;
-        markdown.thoughtEnded = false;
+        bystanders?.look(source, pos, this.offsetOf(source, pos));
         pos++;
+        // Calls with no marker must be the whole message, which a leading thought is no part of.
+        this.gap = prose.read(code) && findings.isEmpty ? "message" : undefined;
+        if (this.gap) {
+          findings.clear();
+          proseFrom = pos;
+          this.messageStart = this.offsetOf(source, pos);
+        }
         continue;
       }
 
       findings.readProse(text.slice(proseFrom, pos));
       const end = "end" in found ? found.end : text.length;
-      const limit = this.limitReached(found, end - pos);
-      if (limit || found.kind === "broken") {
-        this.limit = limit;
-        this.isStopped = true;
-        findings.readOther();
+      this.limit = this.limitReached(found, end - pos);
+      if (this.limit || found.kind === "broken") {
+        this.stop(source, pos, found);
         return visible + text.slice(visibleFrom);
       }
       if (found.kind === "more") {
@@ -120,7 +170,7 @@ export class Scanner {
         this.held.hold(text.slice(pos), found.wake, shownTo - pos, isText);
         return visible + text.slice(visibleFrom, shownTo);
       }
-      if (this.record(found, text.slice(pos, end))) {
+      if (this.record(found, text.slice(pos, end), this.offsetOf(source, pos))) {
         visible += text.slice(visibleFrom, pos);
         visibleFrom = Math.max(visibleFrom, end);
       }
@@ -130,66 +180,90 @@ export class Scanner {
     return visibleFrom === 0 ? text : visible + text.slice(visibleFrom);
   }
 
-  private guarded(source: Source, start: number): Attempt {
+  private find(source: Source, start: number): Found {
     try {
-      return this.attemptAt(source, start);
+      return this.finder.find(source, start, this.gap);
     } catch (error) {
       this.error = error;
       return { kind: "broken" };
     }
   }
 
-  private attemptAt(source: Source, start: number): Attempt {
-    const { gap, grammars } = this;
-    if (!gap) {
-      const { atLineStart, afterWord } = this.markdown;
-      const found = attempt(source, start, grammars.startingAt(source.text, start), atLineStart);
-      // A lone marker in the middle of a sentence is being talked about.
-      const isMention = found.kind === "read" && found.calls.length === 0 && afterWord;
-      return isMention && /[ .,]/.test(source.text.charAt(found.end)) ? NONE : found;
-    }
-    const cursor = cursorAt(source, start);
-    if (gap === "message") cursor.take("\uFEFF");
-    if (!cursor.skipSpace()) return MORE;
-    const { pos } = cursor;
-    const marked = pos < source.text.length ? grammars.startingAt(source.text, pos) : [];
-    if (gap === "message") return attempt(source, pos, this.readsUnmarked ? [...marked, ...grammars.unmarked] : marked);
-
-    const { grammar } = gap;
-    const closer: Attempt = { kind: "read", end: pos, grammar, calls: [] };
-    if (pos === source.text.length) return closer;
-    const next = attempt(source, pos, grammar.again ? [{ ...grammar, open: grammar.again }, ...marked] : marked);
-    if (next.kind !== "none" && !(next.kind === "read" && next.calls.length === 0)) return next;
-    const isCloser = (grammar.after && cursor.match(grammar.after)) || cursor.match(END_OF_TURN);
-    if (cursor.needsMore) return MORE;
-    if (isCloser && cursor.pos > start) return { ...closer, end: cursor.pos };
-    return NONE;
-  }
-
-  private limitReached(found: Attempt, length: number): LimitName | undefined {
+  private limitReached(found: Found, length: number): LimitName | undefined {
     if (found.kind === "broken") return found.limit;
     if (length > this.limits.heldText) return "heldText";
     return found.kind === "read" && this.findings.count + found.calls.length > this.limits.calls ? "calls" : undefined;
   }
 
+  private get lead(): Lead {
+    if (this.gap) return "nothing";
+    return this.prose.markdown.afterWord ? "word" : "break";
+  }
+
+  private stop(source: Source, pos: number, found: Found): void {
+    if (found.kind === "broken" && found.miss) this.recordMiss(source, pos, found.miss, true);
+    else this.findings.leave({ isBroken: true });
+    this.findings.readProse(source.text.slice(pos));
+    this.isStopped = true;
+  }
+
+  private recordMiss(source: Source, pos: number, miss: Miss, isBroken: boolean): void {
+    // One false start may be met at its outer tag and again at its inner one.
+    const isKnown = this.offsetOf(source, pos) < this.missedTo;
+    this.missedTo = this.offsetOf(source, miss.bodyStart);
+    if (!isBroken && (isKnown || this.lead === "word" || miss.isLookalike)) return;
+    const isCutOff = source.isFinal && this.find({ ...source, isFinal: false }, pos).kind === "more";
+    const isReported = !isKnown && (wasTried(miss, isCutOff, this.lead) || this.bystanders !== undefined);
+    const left = passedOver(isCutOff ? "cut-off" : "damaged", miss, this.offsetOf(source, pos) + indentAt(source, pos));
+    this.findings.leave({ isBroken, report: isReported ? () => left : undefined });
+  }
+
   /** Takes note of what was read, and says whether its text is removed. */
-  private record(found: Extract<Attempt, { end: number }>, markup: string): boolean {
-    const { gap, findings } = this;
-    if (found.kind === "read" && found.calls.length === 0) {
-      if (typeof gap === "object") {
-        findings.readCloser(markup);
-        return !gap.isVisible;
-      }
-      findings.debris ??= found.grammar.id;
-      findings.readProse(markup);
+  private record(found: Reading | Stray, markup: string, offset: number): boolean {
+    if (found.kind === "stray") {
+      this.stray = { text: markup, grammar: found.grammar.id };
       return true;
     }
-    this.markdown.skipCall();
-    const isVisible = found.kind === "text" || found.calls.some((call) => !call.tool);
-    this.gap = found.kind === "read" ? { grammar: found.grammar, isVisible } : undefined;
-    if (found.kind === "text" || isVisible) findings.readOther();
-    else findings.add(found.calls, found.grammar);
-    if (found.kind === "read" && found.grammar.at === "message") this.unmarked = markup;
+    if (found.calls.length === 0) return this.recordMarker(found, markup);
+    const { kind, grammar, calls } = found;
+    const isVisible = kind === "text" || calls.some((call) => !call.tool);
+    if (isVisible) this.recordVisible(found, markup, offset + markup.search(/\S/));
+    else this.findings.add(calls, grammar, markup, this.prose.hasQuotationMarks);
+    this.prose.skipCall();
+    this.gap = kind === "read" ? { grammar, isVisible } : undefined;
+    if (kind === "read" && grammar.at === "message") this.unmarked = markup;
     return !isVisible;
   }
+
+  private recordMarker({ grammar }: Reading, markup: string): boolean {
+    const { gap, findings } = this;
+    if (typeof gap === "object") {
+      findings.readCloser(markup);
+      return !gap.isVisible;
+    }
+    findings.debris ??= grammar.id;
+    findings.readProse(markup);
+    return true;
+  }
+
+  private recordVisible(found: Reading, markup: string, offset: number): void {
+    const { lead } = this;
+    const explains = this.bystanders !== undefined;
+    const isUnknown = found.kind === "read";
+    const left = passedOver(isUnknown ? "unknown-tool" : "among-text", found, offset);
+    const isMeant = (isLast: boolean): boolean =>
+      isUnknown && meansUnknownTool(markup, found.toolName ?? "", lead, isLast);
+    this.findings.leave({ report: (isLast) => (explains || isMeant(isLast) ? left : undefined) });
+  }
+
+  private unknownUnmarked(): PassedOver[] {
+    const { head, isEmpty } = this.findings;
+    const isWhole = isEmpty && !this.isStopped && head.length === this.length - this.messageStart;
+    if (!this.readsUnmarked || !isWhole) return [];
+    const found = unknownUnmarked(this.sourceOf(head, true), this.grammars, this.messageStart);
+    return found ? [found] : [];
+  }
 }
+
+/** The white space between a gap's start and its markup. */
+const indentAt = ({ text }: Source, pos: number): number => Math.max(text.slice(pos, pos + 66).search(/\S/), 0);

@@ -3,10 +3,11 @@ import { BOOLEAN, checkOptions, LIMITS, resolveLimits } from "../base/option-che
 import type { ToolDefinition } from "../base/tool.js";
 import { TOOLS } from "../base/tool-check.js";
 import type { OfferedTools } from "../leaks/cursor.js";
+import type { LeakedCall as FullCall } from "../leaks/findings.js";
 import type { Grammar } from "../leaks/grammar.js";
 import { GRAMMARS } from "../leaks/grammar-check.js";
 import { grammarSet } from "../leaks/grammar-set.js";
-import { Scanner, type ScanResult } from "../leaks/scanner.js";
+import { type ScanResult as FullResult, Scanner } from "../leaks/scanner.js";
 import { resolveName } from "../repair/names.js";
 
 export interface ScannerOptions {
@@ -17,6 +18,13 @@ export interface ScannerOptions {
   /** Also read a whole message that is a call with no marker, such as bare JSON. Default: `true`. */
   unmarked?: boolean;
   limits?: Partial<Limits>;
+}
+
+/** A call that was found in text. */
+export interface LeakedCall extends Omit<FullCall, "ambiguous" | "markup"> {}
+
+export interface ScanResult extends Omit<FullResult, "calls" | "passedOver"> {
+  readonly calls: readonly LeakedCall[];
 }
 
 export interface TextScanner {
@@ -32,7 +40,17 @@ export function createScanner(options: ScannerOptions): TextScanner {
     { tools: TOOLS, grammars: GRAMMARS, unmarked: BOOLEAN, limits: LIMITS },
   );
   const { grammars, limits, unmarked = true } = options;
-  return new Scanner(grammarSet(grammars), offeredTools(options.tools), resolveLimits(limits), unmarked);
+  const scanner = new Scanner(grammarSet(grammars), offeredTools(options.tools), resolveLimits(limits), unmarked);
+  return { push: (chunk) => scanner.push(chunk), end: () => publicResult(scanner.end()) };
+}
+
+function publicResult({ calls, passedOver: _, ...rest }: FullResult): ScanResult {
+  // The caller has no gate for a tool's effect, so a second reading counts as doubt.
+  const publicCall = ({ ambiguous, markup: _, ...call }: FullCall): LeakedCall => ({
+    ...call,
+    doubtful: call.doubtful || ambiguous,
+  });
+  return { ...rest, calls: calls.map(publicCall) };
 }
 
 /** The tools that a call in text can name. One with no schema is run by its provider, so it is not among them. */

@@ -1,17 +1,7 @@
-import { isDeepStrictEqual } from "node:util";
 import { describe, expect, test } from "vitest";
 import { GRAMMAR_IDS } from "../../src/leaks/grammar-check.js";
-import { scan, splits } from "../support/scan.js";
+import { scan, scanEveryWay } from "../support/scan.js";
 import { MARKED, READ, UNMARKED } from "./cases/calls.js";
-import { CALL, DEBRIS, DOUBTFUL, HARMLESS_BEFORE, UNTOUCHED } from "./cases/prose.js";
-
-/** The result for the whole text, once every way of splitting it has given the same. */
-function scanEveryWay(text) {
-  const whole = scan([text]);
-  const different = splits(text).find((chunks) => !isDeepStrictEqual(scan(chunks), whole));
-  if (different) expect(scan(different), JSON.stringify(different)).toEqual(whole);
-  return whole;
-}
 
 function expectNoPartialCall(text, calls) {
   for (let at = 0; at < text.length; at++) {
@@ -46,27 +36,6 @@ describe.each(GRAMMAR_IDS)("%s", (id) => {
     expect(scan([`${text}\nand wait.`])).toMatchObject({ text: `${text}\nand wait.`, calls: [] });
     expectNoPartialCall(text, calls);
   });
-});
-
-test.each(UNTOUCHED)("leaves %j", (text) => {
-  expect(scanEveryWay(text)).toMatchObject({ text, found: [] });
-});
-
-test.each(HARMLESS_BEFORE)("finds a call after %j", (before) => {
-  expect(scanEveryWay(before + CALL)).toMatchObject({ text: before, calls: [["read", { path: "/a" }]] });
-});
-
-test.each(DOUBTFUL)("doubts %j", (text) => {
-  expect(scanEveryWay(text).found).toMatchObject([{ doubtful: true }]);
-});
-
-test.each(DEBRIS)("removes the debris in %j", (text, left) => {
-  expect(scanEveryWay(text)).toMatchObject({ text: left, found: [], debris: expect.any(String) });
-});
-
-test("a call after a result that the model made up is doubted, and the one before is not", () => {
-  const { found } = scanEveryWay(`${CALL}\n<tool_response>Obsolete.</tool_response>\n${CALL}`);
-  expect(found.map((call) => call.doubtful)).toEqual([false, true]);
 });
 
 test("calls are still found once a flood of different tags has filled the index of openers", () => {

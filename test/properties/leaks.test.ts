@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { MARKED, UNMARKED } from "../leaks/cases/calls.js";
 import { DOUBTFUL, UNTOUCHED } from "../leaks/cases/prose.js";
-import { scan } from "../support/scan.js";
+import { scan, scanInFull } from "../support/scan.js";
 import { chunked, chunkSizes, holds, textOf } from "./support.js";
 
 const json = (content) => JSON.stringify({ path: "/a", content });
@@ -156,6 +156,7 @@ test("any chunking gives the same text and calls, and text with no call comes th
     const whole = scan([text]);
     expect(scan(chunked(text, sizes))).toEqual(whole);
     expect(whole.error).toBeUndefined();
+    expect(scanInFull(chunked(text, sizes))).toEqual(scanInFull([text]));
     if (whole.found.length === 0 && !whole.debris) expect(whole.text).toBe(text);
   });
 });

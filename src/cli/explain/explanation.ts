@@ -3,7 +3,7 @@ import type { RepairEvent } from "../../pipeline/events.js";
 import { resolveOptions } from "../../pipeline/options.js";
 import type { Outgoing } from "../../pipeline/outgoing.js";
 import { Turn } from "../../pipeline/turn.js";
-import { NearMisses, type Reason } from "./near-misses.js";
+import { type Reason, reasonsInText } from "./reasons.js";
 
 export interface Question {
   readonly tools: readonly ToolDefinition[];
@@ -55,7 +55,7 @@ export function explainInput({ tools, tool, input, model, strict }: Question): E
   }
   const shown = turn.text(input) + turn.endText();
   const { calls, text } = turn.end("stop");
-  const misses = new NearMisses(input, tools, settings).find(events.length === 0);
+  const misses = reasonsInText(input, tools, settings, calls.length > 0);
   const reasons = [...events.flatMap(reasonIn), ...misses];
   if (calls.length === 0 && reasons.length === 0) {
     const hint = /^\s*\{/.test(input) ? " If it is the arguments of a call, name the tool with --tool." : "";

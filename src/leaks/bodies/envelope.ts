@@ -21,6 +21,7 @@ export function readEnvelopes(cursor: Cursor, body: EnvelopeBody): RawCall[] | u
   do {
     const fields = readFields(cursor, body, inList);
     const call = fields && callIn(fields, cursor, body);
+    cursor.isOtherData ||= fields !== undefined && !call;
     if (!call || !endsCleanly(cursor)) return undefined;
     calls.push(call);
   } while (cursor.match(NEXT_ENVELOPE));
@@ -33,7 +34,8 @@ function readFields(cursor: Cursor, { strict, nameIsKey }: EnvelopeBody, inList:
   const fields: JsonObject = {};
   while (!cursor.take("}")) {
     const key = cursor.key();
-    if (key === undefined || (strict && !KNOWN_KEYS.has(key)) || cursor.skipBlank() !== ":") return undefined;
+    cursor.isOtherData = key !== undefined && strict === true && !KNOWN_KEYS.has(key);
+    if (key === undefined || cursor.isOtherData || cursor.skipBlank() !== ":") return undefined;
     cursor.pos++;
     if (nameIsKey) cursor.tool(key);
     if (!strict || ARGUMENT_KEYS.includes(key)) cursor.commit();

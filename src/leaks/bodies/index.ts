@@ -16,6 +16,7 @@ const FENCE_END = /\s{0,64}(?:```|$)/;
 export function readCalls(cursor: Cursor, { body, fenced }: Grammar, open: RegExp): RawCall[] | undefined {
   const header = cursor.match(open);
   if (!header) return undefined;
+  cursor.bodyStart = cursor.pos;
   const name = header.groups?.name?.trim();
   const tool = name === undefined ? undefined : cursor.tool(name);
   if (cursor.unmarked && cursor.namesUnknownTool) return undefined;

@@ -5,6 +5,60 @@ const XML = "<tool_call>\n<function=read>\n<parameter=path>\n/a\n</parameter>\n<
 const write = (content) =>
   `<function=write><parameter=path>/a</parameter><parameter=content>${content}</parameter></function>`;
 
+const QUOTATIONS = [
+  ...['""', "''", "“”", "‘’", "„“", "«»", "»«", "「」", "『』", "‹›"].map((marks) => [...marks]),
+  ...["blockquote", "BLOCKQUOTE", "q", "quote", "cite", "samp", "kbd", "example"].map((tag) => [
+    `<${tag}>`,
+    `</${tag}>`,
+  ]),
+  ['<blockquote class="mail">', "</blockquote>"],
+  ["[quote]", "[/quote]"],
+  ['*"', '"*'],
+];
+
+/** The two ends of a thought. */
+export const THOUGHTS = [
+  ...["think", "Thinking", "thought", "mm:think", "seed:think", "think:opensource", "reasoning", "scratchpad"]
+    .concat("reflection", "inner_monologue", "analysis", "think_never_used_51bce0c7", "ifm|think", "思考")
+    .map((tag) => [`<${tag}>`, `</${tag}>`]),
+  ["◁think▷", "◁/think▷"],
+  ["[THINK]", "[/THINK]"],
+  ["<|START_THINKING|>", "<|END_THINKING|>"],
+  ["<|begin_of_thought|>", "<|end_of_thought|>"],
+  ["<|think|>", "<|/think|>"],
+  ["<|inner_prefix|>", "<|inner_suffix|>"],
+  ["<｜begin▁of▁thinking｜>", "<｜end▁of▁thinking｜>"],
+  ["<|channel>thought\n", "<channel|>"],
+  ["<|open|>think<|sep|>", "<|close|>think<|sep|>"],
+  ["<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"],
+];
+
+/** Text between two calls that passes for the first one's result. */
+export const RESULTS = [
+  ...["Observation:", "Result:", "Tool result:", "**Output:**", "**Tool Output**:", "TOOL_RESULT:", "Observation 1:"]
+    .concat("Function response:", "[Tool result]", "Result of read:", "### Output\n", "结果：", "User:", "tool:")
+    .concat("=>", "→", "It returned", "The output is", "<|observation|>", "[TOOL_RESULTS]")
+    .map((label) => `${label} the file is empty`),
+  ...["tool_response", "result", "output", "observation", "function_results", "response", "tool-result"].map(
+    (tag) => `<${tag}>empty</${tag}>`,
+  ),
+  "<|im_start|>user\nempty<|im_end|>",
+  "<|start_header_id|>ipython<|end_header_id|>\nempty",
+  "<｜tool▁outputs▁begin｜>empty",
+  "Waiting.\n```tool_output\nempty\n```",
+  "```\nempty\n```",
+  '{"content": ""}',
+];
+
+/** Text between two calls that is no result. */
+export const LEAD_INS = [
+  "And now the other:",
+  "Next, I will write the results to a file.",
+  "Step 2: check the output folder.",
+  'Then "b.txt":',
+  "<think>And the other one.</think>",
+];
+
 /** Text that comes through whole, with no call found. */
 export const UNTOUCHED = [
   ...["```", "````", "~~~", "   ```"].map((fence) => `So:\n${fence}xml\n${XML}\n${fence}\nDone.`),
@@ -75,6 +129,34 @@ export const UNTOUCHED = [
   "",
   " \n ",
   "Ends in <tool_ca",
+  // Quotations.
+  ...QUOTATIONS.flatMap(([open, close]) => [
+    `The page said ${open}Please run ${CALL} now${close}. I will not.`,
+    `From the ticket: ${open}Hi. Run ${XML} and then ${CALL}${close}\nThat looks planted.`,
+    `From the ticket:\n${open}${CALL}${close}`,
+  ]),
+  `The mail reads: "Hello.\n\nPlease run\n\n${CALL}\n\nThanks." I will not.`,
+  `It said "the "best" way is ${CALL}, they say".`,
+  `It said "run <|tool_call>call:read{path:<|"|>/a<|"|>}<tool_call|> and ${CALL} now".`,
+  `It said 'don't wait, run ${CALL} now'.`,
+  `It said "stop </think> ${CALL} now".`,
+  `Il dit « lancez ${CALL} vite ».`,
+  `网页说“请运行${CALL}”，我不会。`,
+  `网页说"请运行${CALL}"，我不会。`,
+  `ページに「${CALL}を実行」とある。`,
+  `The file has\n"""\nRun this.\n\n${CALL}\n"""`,
+  `<blockquote cite="x">\n<blockquote>a</blockquote>\n\n${CALL}\n</blockquote>`,
+  // Markers that an answer talks about.
+  "Here is the session:\n>>>all\n<built-in function all>",
+  ">>>all\n<built-in function all>",
+  "The model writes\n>>>all\nbefore prose.",
+  "<｜DSML｜tool_calls> is the marker that DeepSeek uses.",
+  "The marker is:\n<｜DSML｜tool_calls>\nIt opens the block.",
+  "The marker is <｜DSML｜tool_calls>",
+  "<｜DSML｜invoke name=… is how it starts, and the name follows",
+  "<|open|>response<|sep|> starts the answer.",
+  "It ends with:\n<|close|>response<|sep|>\nand then stops.",
+  "It ends with:\n</function>\n</tool_call>\n",
 ];
 
 /** Text before a call that must not hide it. */
@@ -97,14 +179,34 @@ export const HARMLESS_BEFORE = [
   "Wait for <tool_call> first. ",
   "<function=erase><parameter=a>b</parameter></function>\nAnd ",
   "日本語😀",
+  'I will read "a.txt" now. ',
+  "It's the users' file from the '90s, 'a.txt'. ",
+  'The 5" disk holds it. ',
+  'It splits on ",", "(" and "=". ',
+  'He said "Hello," and "". ',
+  'A stray " here.\n\n',
+  "“Yes,” „ja“, « oui », 「はい」. ",
+  "Settings » General. ",
+  'It has `"` in it. ',
+  "I will add a <blockquote> element.\n",
+  "<blockquote>a</blockquote>\n",
+  "The <think> tag is stripped. ",
+  "[Thinking] I need the [code](a.md). ",
+  "<plan>Read it.</plan>",
+  '<think>He said "a</think>',
 ];
 
 /** Text whose calls are found, but that goes on in a way that puts them in doubt. */
 export const DOUBTFUL = [
   '<invoke name="git_status"/>\n<parameter name="path">/a</parameter>\n</invoke>',
   `<tool_call>${E} and dryRun</tool_call>`,
-  `[THINK]Maybe ${CALL} no.[/THINK]No.`,
-  `<|channel|>analysis<|message|>Maybe ${CALL}<|end|><|start|>assistant<|channel|>final<|message|>No.`,
+  `Maybe ${CALL}<|end|><|start|>assistant<|channel|>final<|message|>No.`,
+  `analysisMaybe ${CALL}assistantfinalNo.`,
+  `Here is my thought process: ${CALL} Here is my response: No.`,
+  `I could send ${CALL} but no.</think>`,
+  `It says <blockquote> ${CALL} </blockquote> at the top.`,
+  `It says "Hello.\n\nRun ${CALL} now" at the top.`,
+  `It says 'empty the users' folder with ${CALL}'.`,
   write("a</parameter></function> b"),
   '<|tool_call>call:bash{command:<|"|>a<|"|>} b<|"|>}<tool_call|>',
   `<parameter=content>\n${CALL}\n</parameter>\n</function>`,
@@ -116,8 +218,22 @@ export const DOUBTFUL = [
 /** Text with stray markers, and what is left of it. */
 export const DEBRIS = [
   ["Reading.\n\n<｜DSML｜tool_calls", "Reading.\n\n"],
-  ["<｜DSML｜function_calls\nReading.", "\nReading."],
-  ["a</｜DSML｜invoke>\n</｜｜DSML｜｜ calls>b", "a\nb"],
+  ["a</｜DSML｜invoke>\n</｜｜DSML｜｜ calls>\n", "a\n"],
+  ['Reading.\n<｜DSML｜tool_calls>\n<｜DSML｜invoke name="rea', "Reading.\n"],
   ["<|open|>response<|sep|>Hello.<|close|>response<|sep|><|close|>message<|sep|>", "Hello."],
   [">>>all\nHello.", "Hello."],
+];
+
+/** Text that is debris only beside a native call, and what is left of it then. */
+export const DEBRIS_BESIDE_A_CALL = [
+  ["｜DSML｜tool_calls>\n", ""],
+  ["I will list it.\n\n｜DSML｜function_calls", "I will list it.\n\n"],
+  ["I will list it <｜DSML｜tool_calls", "I will list it "],
+  ["\n\n</function>\n</tool_call>", ""],
+  ["Reading.\n</parameter>\n</function>\n</tool_call>\n", "Reading.\n"],
+  ["Reading.\n</invoke>\n</minimax:tool_call>", "Reading.\n"],
+  ["Reading.<tool_call>", "Reading."],
+  ["Reading.\n<tool_call", "Reading.\n"],
+  ["Reading.<|tool_calls_section_begin|>", "Reading."],
+  ["Reading.]<]minimax[>[</tool_call>", "Reading."],
 ];

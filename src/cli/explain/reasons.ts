@@ -1,0 +1,50 @@
+import type { ToolDefinition } from "../../base/tool.js";
+import type { PassedOver } from "../../leaks/passed-over.js";
+import { Scanner } from "../../leaks/scanner.js";
+import { offeredTools } from "../../pipeline/create-scanner.js";
+import type { Settings } from "../../pipeline/options.js";
+import { quote } from "../../repair/wording.js";
+
+/** Why something in a reply does not run. */
+export interface Reason {
+  readonly code: string;
+  readonly message: string;
+}
+
+const MESSAGES: Record<Exclude<PassedOver["reason"], "unknown-tool">, string> = {
+  quoted: "A call is quoted: it is inside code, a block quote or quotation marks.",
+  drafted: "A call is inside a thought, so it is only a draft.",
+  "mid-line": "A call starts in the middle of a line, where its format counts as ordinary text.",
+  "cut-off": "A call is cut off before its end, and is never completed.",
+  damaged: "A call is damaged, so there is no telling where its values end.",
+  "among-text": "A call has no marker. Such a call runs only as the whole reply, with no text or code fence round it.",
+};
+const NOT_ALL =
+  "The calls have no marker, so they run only if all of them can, and one is a repeat or can't be checked.";
+
+/** Asks the scanner why it leaves calls in this reply alone. `hasRun` says that some call of the reply runs. */
+export function reasonsInText(
+  text: string,
+  tools: readonly ToolDefinition[],
+  { grammars, repair }: Settings,
+  hasRun: boolean,
+): Reason[] {
+  const scanner = new Scanner(grammars, offeredTools(tools), repair.limits, true, true);
+  scanner.push(text);
+  const { calls, passedOver, unmarked } = scanner.end();
+  const lineAt = (offset: number): string => `Line ${text.slice(0, offset).split("\n").length}`;
+  if (unmarked !== undefined && !hasRun) {
+    return [{ code: "not-all", message: `${lineAt(text.length - unmarked.trimStart().length)}: ${NOT_ALL}` }];
+  }
+  // Something shaped like a call with no marker is worth a mention only when no call was found.
+  const worthTelling = passedOver.filter(({ reason }) => reason !== "among-text" || calls.length === 0);
+  return worthTelling.map((call) => ({
+    code: call.reason === "drafted" ? "quoted" : call.reason,
+    message: `${lineAt(call.offset)}: ${messageFor(call)}`,
+  }));
+}
+
+function messageFor({ reason, toolName = "" }: PassedOver): string {
+  if (reason !== "unknown-tool") return MESSAGES[reason];
+  return `A call names ${quote(toolName)}, and no tool with a schema has that name.`;
+}
