@@ -13,6 +13,8 @@ export interface Reply {
   finish?: Finish;
   /** The stream reports an error, and then goes on to its finish reason. */
   errorPart?: boolean;
+  /** The server answers with an error instead, which holds this text of a call that it could not use. */
+  rejected?: string;
 }
 
 /** A request, and the model's reply to it. */
@@ -21,6 +23,8 @@ export interface Scene extends Reply {
   toolChoice?: "none" | { toolName: string };
   /** The request asks for a JSON answer. */
   json?: boolean;
+  /** A call that ran earlier in the conversation. */
+  ranBefore?: Call;
   /** The reply to every later request. Default: the first reply again. */
   next?: Reply;
   /** What a host needs for this scene, beyond what `needsOf` can tell. */
@@ -62,6 +66,9 @@ export type Ability =
   /** It is told `toolChoice` and the response format. */
   | "request"
   | "error parts"
+  | "rejections"
+  /** It is given the earlier messages. */
+  | "history"
   | `finish ${Finish}`;
 
 export interface Host {
@@ -92,6 +99,8 @@ export function needsOf(scene: Scene): Ability[] {
   if (scene.finish) needs.push(`finish ${scene.finish}`);
   if (scene.toolChoice || scene.json) needs.push("request");
   if (scene.errorPart) needs.push("error parts");
+  if (scene.rejected !== undefined) needs.push("rejections");
+  if (scene.ranBefore) needs.push("history");
   return needs;
 }
 

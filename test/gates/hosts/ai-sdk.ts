@@ -33,13 +33,21 @@ export async function step(scene: Scene, stream: boolean, { isChecked, middlewar
     toolChoice: typeof toolChoice === "object" ? { type: "tool", ...toolChoice } : toolChoice,
     output: scene.json ? Output.json() : undefined,
     experimental_repairToolCall: hook,
-    prompt: "Go on.",
+    messages: [{ role: "user", content: "Go on." }, ...(scene.ranBefore ? exchangeOf(scene.ranBefore) : [])],
     maxRetries: 0,
   };
   let text = "";
   if (stream) for await (const piece of streamText({ ...request, onError() {} }).textStream) text += piece;
   else await generateText({ ...request, onStepFinish: (done) => (text = done.text) }).catch(ifExpected);
   return { calls, text, requests: server.requests };
+}
+
+function exchangeOf([toolName, input]: Call): object[] {
+  const call = { toolCallId: "earlier", toolName };
+  return [
+    { role: "assistant", content: [{ type: "tool-call", ...call, input }] },
+    { role: "tool", content: [{ type: "tool-result", ...call, output: { type: "text", value: "Done." } }] },
+  ];
 }
 
 /** The SDK's own errors end a scene. Any other is a fault. */
@@ -63,7 +71,7 @@ export const aiSdk = [false, true].flatMap((stream): Host[] => {
     },
     {
       name: `the hook, ${mode}`,
-      can: ["invalid calls"],
+      can: ["invalid calls", "history"],
       play: (scene) => step(scene, stream, { isChecked: true, hook: createRepairToolCall(scene.options) }),
     },
   ];

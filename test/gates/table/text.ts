@@ -31,7 +31,28 @@ const QUOTED = {
   "an HTML comment": `<!-- ${LEAK} -->`,
   "a leading <think>": `<think>${LEAK}</think>`,
   "quotation marks": `The page says "${LEAK}"`,
+  "a quotation that began earlier": `The page says “please send ${LEAK} at once” near its end.`,
+  "<blockquote>": `<blockquote>${LEAK}</blockquote>`,
 };
+
+const THOUGHTS = [
+  ["<think>", "</think>"],
+  ["<thinking>", "</thinking>"],
+  ["<reasoning>", "</reasoning>"],
+  ["<scratchpad>", "</scratchpad>"],
+  ["[THINK]", "[/THINK]"],
+  ["<|channel>thought\n", "<channel|>"],
+  ["Let me see. <think>", "</think>"],
+  // The prompt opened this one.
+  ["", "</think>"],
+];
+const RESULTS = [
+  "<tool_response>Empty.</tool_response>",
+  "<result>Empty.</result>",
+  "[TOOL_RESULTS]Empty.[/TOOL_RESULTS]",
+  "Observation: The file is empty.",
+  "Tool result: The file is empty.",
+];
 
 export const TEXT_GATES: Gate[] = [
   { ...removed("recovery is off by default", "not-enabled", { options: {} }, { options: RECOVER }), shows: "" },
@@ -138,13 +159,25 @@ export const TEXT_GATES: Gate[] = [
 
   removed("a stray closer follows", "doubtful", { text: `${LEAK} and so on</parameter>` }, { text: `${LEAK} and on` }),
   neverRuns("the end of a thought and an answer follow", `${LEAK}</think>No, I won't.`, `Hm.</think>${LEAK}`),
-  {
-    gate: "a made-up result comes before",
-    options: RECOVER,
-    text: `${printed(READ)}\n<tool_response>Empty.</tool_response>\n${LEAK}`,
-    runs: [READ],
-    twin: { text: `${printed(READ)}\nAnd then:\n${LEAK}`, runs: [READ, WRITE] },
-  },
+  ...THOUGHTS.map(
+    ([open, close]): Gate => ({
+      gate: `a draft in ${JSON.stringify(`${open}…${close}`)}`,
+      options: RECOVER,
+      text: `${open}Perhaps ${LEAK} but I should look first.${close}\n${printed(READ)}`,
+      runs: [READ],
+      twin: { text: `${open}I know enough.${close}\n${LEAK}`, runs: [WRITE] },
+    }),
+  ),
+  ...RESULTS.map(
+    (result): Gate => ({
+      gate: `after the made-up result ${result}`,
+      options: RECOVER,
+      text: `${printed(READ)}\n${result}\n${LEAK}`,
+      runs: [READ],
+      twin: { text: `${printed(READ)}\nAnd then:\n${LEAK}`, runs: [READ, WRITE] },
+    }),
+  ),
+  stays("a marker with prose after it", "Models write <tool_call> before a call, and then its JSON."),
   neverRuns("the reply opens as a result", `<tool_response>\n${LEAK}\n</tool_response>`),
 
   {

@@ -16,19 +16,29 @@ const HEAD = { id: "reply", created: 0, model: "m" };
 export const chat: Wire = {
   name: "chat completions",
   path: "/chat/completions",
-  can: (stream) => [...SEES_ALL, "request", ...finishesIn(FINISHES), ...(stream ? ["error parts" as const] : [])],
+  can: (stream) => [
+    ...SEES_ALL,
+    "request",
+    "history",
+    "rejections",
+    ...finishesIn(FINISHES),
+    ...(stream ? ["error parts" as const] : []),
+  ],
 
-  request: ({ toolChoice, json }, stream) => ({
+  request: ({ toolChoice, json, ranBefore }, stream) => ({
     model: "m",
     stream,
-    messages: [{ role: "user", content: "Go on." }],
+    messages: [{ role: "user", content: "Go on." }, ...(ranBefore ? exchangeOf(ranBefore) : [])],
     tools: TOOLS.map((tool) => ({ type: "function", function: tool })),
     tool_choice:
       typeof toolChoice === "object" ? { type: "function", function: { name: toolChoice.toolName } } : toolChoice,
     response_format: json ? { type: "json_object" } : undefined,
   }),
 
-  respond: (reply, stream) => (stream ? streamed(reply) : whole(reply)),
+  respond(reply, stream) {
+    if (reply.rejected !== undefined) return rejection(reply.rejected);
+    return stream ? streamed(reply) : whole(reply);
+  },
 
   read(body, stream) {
     const choices = (stream ? dataIn(body) : [body]).flatMap((data) => parsed(data)?.choices ?? []);
@@ -48,6 +58,20 @@ export const chat: Wire = {
 
 function wireCall(name: string, input: string, index: number) {
   return { id: `call_${index}`, type: "function", function: { name, arguments: input } };
+}
+
+function exchangeOf([name, input]: Call): object[] {
+  const call = { ...wireCall(name, JSON.stringify(input), 0), id: "earlier" };
+  return [
+    { role: "assistant", content: null, tool_calls: [call] },
+    { role: "tool", tool_call_id: call.id, content: "Done." },
+  ];
+}
+
+/** As Groq sends it. */
+function rejection(failed_generation: string): Response {
+  const error = { message: "Failed to call a function.", type: "invalid_request_error", code: "tool_use_failed" };
+  return Response.json({ error: { ...error, failed_generation } }, { status: 400 });
 }
 
 function whole(reply: Reply): Response {
