@@ -80,7 +80,7 @@ function isClean({ input }: ToolCall, tool: ToolDefinition, request: CallRequest
   if (input.length < SHORT_INPUT || input.length > settings.limits.inputLength) return false;
   const value = parseStrict(input);
   const shape = shapeOf(tool.inputSchema);
-  const checker = new Checker(input.length);
+  const checker = new Checker(input.length, settings.strict);
   if (value === undefined || isHazardous(value, settings.limits.depth) || !checker.accepts(value, shape)) return false;
   const walk = new Walk(settings, checker, tool.name, request.modelId ?? "");
   return walk.mend(value, shape) === value && walk.unknownKeys === 0;
@@ -94,7 +94,7 @@ function fixCall(
 ): FixedCall[] | Failure {
   const { tool } = name;
   const shape = shapeOf(tool.inputSchema);
-  const checker = new Checker(call.input.length + call.toolName.length);
+  const checker = new Checker(call.input.length + call.toolName.length, settings.strict);
   const draft = draftCall(call, name, shape, settings, request.cutOff === true);
   if ("error" in draft) return lastValueWins(call, tool, shape, checker, settings) ?? draft;
 

@@ -127,7 +127,7 @@ class Review {
   }
 
   private checker(): Checker {
-    return new Checker(this.call.input.length + this.call.toolName.length);
+    return new Checker(this.call.input.length + this.call.toolName.length, this.settings.strict);
   }
 }
 

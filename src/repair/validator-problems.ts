@@ -1,7 +1,7 @@
 import { isObject, type Json, own } from "../json/value.js";
 import type { Checker } from "../schema/checker.js";
 import { keysOf, type Place } from "../schema/place.js";
-import { BY_VALIDATOR, findProblems, type Problem } from "../schema/problems.js";
+import { findProblems, type Problem } from "../schema/problems.js";
 import type { Shape } from "../schema/shape.js";
 import { objections, type ValidatorIssue } from "./validator-issues.js";
 
@@ -55,7 +55,7 @@ function problemOf({ path, message, isUnknownKey }: ValidatorIssue, root: Json, 
     if (Array.isArray(value)) value = value[Number(key)];
     else value = isObject(value) ? own(value, String(key)) : undefined;
   }
-  const problem = { place, expected: BY_VALIDATOR, value, message };
+  const problem = { place, expected: "a value that the tool's validator accepts", value, message };
   if (isUnknownKey) return { ...problem, kind: "unknown-key" };
   return { ...problem, kind: value === undefined ? "missing" : "wrong" };
 }

@@ -2,8 +2,9 @@ import type { LimitName } from "../base/limits.js";
 import type { ToolCall, ToolDefinition, ToolEffect } from "../base/tool.js";
 import { anonymousPath } from "../schema/place.js";
 import type { Problem } from "../schema/problems.js";
+import { errorFor, errorForName } from "./errors.js";
 import type { Repair } from "./rule.js";
-import { clip, errorFor, kindOf, noteFor, quote, sanitize } from "./wording.js";
+import { clip, kindOf, noteFor, sanitize } from "./wording.js";
 
 /** Why a call could not be repaired. It holds no argument values. */
 export interface Issue {
@@ -103,9 +104,8 @@ export function failed({ toolName, input }: ToolCall, { note, ...failure }: Fail
 }
 
 export function unknownTool(name: string, tools: readonly ToolDefinition[]): Failure {
-  const offered =
-    tools.length > 0 ? `The tools are: ${tools.map((tool) => tool.name).join(", ")}.` : "No tools are offered.";
-  return { issues: [{ code: "unknown-tool" }], error: sanitize(`There is no tool named ${quote(name)}. ${offered}`) };
+  const offered = tools.map((tool) => tool.name);
+  return { issues: [{ code: "unknown-tool" }], error: errorForName(name, offered) };
 }
 
 export function faultIn(tool: string, code: CallFault): Failure {

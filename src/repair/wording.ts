@@ -1,12 +1,19 @@
 import { Digits, type Json, writeStart } from "../json/value.js";
 import { keysOf, type Place, pathText } from "../schema/place.js";
-import { BY_VALIDATOR, type Problem } from "../schema/problems.js";
+import type { Problem } from "../schema/problems.js";
 import { OMIT, type Repair } from "./rule.js";
 
-const MAX_MESSAGE_LENGTH = 1400;
+const MAX_NOTE_LENGTH = 1400;
+/** An error has room for a whole list of tools or options, since the answer may be any of them. */
+export const MAX_ERROR_LENGTH = 8000;
+// An operator among the options, or before a number, can't be part of a tag.
+const OPERATOR_OR_BRACKET = /"[<>=!-]{1,3}"|[<>]=? ?-?\d|[<>]/g;
+const SAFE_BRACKETS = new Map([
+  ["<", "‹"],
+  [">", "›"],
+]);
 const MAX_QUOTE_LENGTH = 48;
 const EXAMPLES_PER_RULE = 3;
-const MAX_PROBLEMS_LISTED = 8;
 
 /** Model-supplied text, short and on one line. */
 export function quote(value: Json): string {
@@ -21,9 +28,9 @@ export function clip(text: string, length: number): string {
 }
 
 /** Makes text safe inside a note's tags. Doing it twice changes nothing. */
-export function sanitize(text: string): string {
+export function sanitize(text: string, length = MAX_NOTE_LENGTH): string {
   const hasTags = text.includes("<") || text.includes(">");
-  return clip(hasTags ? text.replaceAll("<", "‹").replaceAll(">", "›") : text, MAX_MESSAGE_LENGTH);
+  return clip(hasTags ? text.replace(OPERATOR_OR_BRACKET, (found) => SAFE_BRACKETS.get(found) ?? found) : text, length);
 }
 
 /** One line for each rule: what was sent, what ran, and what to send next time. */
@@ -43,17 +50,11 @@ export function noteFor(repairs: readonly Repair[], problems: readonly Problem[]
   return sanitize(lines.join("\n"));
 }
 
-/** The short error for arguments that can't be repaired: each path, what was expected, what came. */
-export function errorFor(toolName: string, problems: readonly Problem[]): string {
-  const lines = [...new Set(problems.map(describeProblem))];
-  const listed = lines.slice(0, MAX_PROBLEMS_LISTED).map((line) => `- ${clip(line, 240)}`);
-  if (lines.length > listed.length) listed.push("- and more");
-  return sanitize([`Invalid arguments for ${toolName}. Fix these and call it again:`, ...listed].join("\n"));
-}
-
 export function kindOf(value: Json | undefined): string {
   if (value === undefined) return "nothing";
-  return value === null ? "null" : Array.isArray(value) ? "array" : value instanceof Digits ? "number" : typeof value;
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "array";
+  return value instanceof Digits ? "number" : typeof value;
 }
 
 function examples<Item>(items: readonly Item[], describe: (item: Item) => string, separator: string): string {
@@ -62,25 +63,16 @@ function examples<Item>(items: readonly Item[], describe: (item: Item) => string
 }
 
 function describeRepair({ place, change }: Repair): string {
-  const what =
-    typeof change === "string"
-      ? change
-      : `sent ${quote(change.sent)}, ran ${change.ran === OMIT ? "without it" : `with ${quote(change.ran)}`}`;
+  const what = describeChange(change);
   return place ? `${pathOf(place)}: ${what}` : `You ${what}`;
 }
 
-function describeProblem({ kind, place, expected, value, message }: Problem): string {
-  if (kind === "unknown-key") {
-    const fields = [...(place?.within.declared ?? [])];
-    return `${pathOf(place)}: no such field${fields.length > 0 ? ` (the fields are ${fields.join(", ")})` : ""}`;
-  }
-  const came = value === undefined || value === null ? kindOf(value) : `${kindOf(value)} ${quote(value)}`;
-  const where = place ? pathOf(place) : "arguments";
-  if (expected === BY_VALIDATOR) return `${where}: ${clip(message ?? "", 150)}, got ${came}`;
-  return `${where}: expected ${clip(expected, 150)}, got ${came}${message ? `. ${message}` : ""}`;
+function describeChange(change: Repair["change"]): string {
+  if (typeof change === "string") return change;
+  return `sent ${quote(change.sent)}, ran ${change.ran === OMIT ? "without it" : `with ${quote(change.ran)}`}`;
 }
 
-function pathOf(place: Place | undefined): string {
+export function pathOf(place: Place | undefined): string {
   const path = pathText(keysOf(place));
   return /^[\w.[\]-]{1,80}$/.test(path) ? path : quote(path);
 }

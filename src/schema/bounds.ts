@@ -1,43 +1,57 @@
-import { canonical, Digits, equal, isObject, type Json, numberOf } from "../json/value.js";
-import { matchesPattern } from "./pattern.js";
-import { type Shape, TYPES, typeOf } from "./shape.js";
+import { canonical, Digits, equal, type Json, numberOf } from "../json/value.js";
+import { testPattern } from "./pattern.js";
+import type { Shape } from "./shape.js";
+import { ARRAY, type Keywords, NUMBER, OBJECT, STRING, typeOf } from "./types.js";
 
-type Keywords = Readonly<Record<string, unknown>>;
+/** What one keyword, such as `minimum`, asks of a value. */
+export interface Bound {
+  /** The types that it applies to. */
+  readonly types: number;
+  /** For the model: "at most 5". */
+  readonly words: string;
+  /** `undefined` when it can't be checked. */
+  holds(value: Json): boolean | undefined;
+}
+
+type NumericKeyword = readonly [types: number, words: string, test: (measure: number, limit: number) => boolean];
+
+const atLeast = (measure: number, limit: number): boolean => measure >= limit;
+const atMost = (measure: number, limit: number): boolean => measure <= limit;
+const NUMERIC = new Map<string, NumericKeyword>([
+  ["minimum", [NUMBER, "at least #", atLeast]],
+  ["maximum", [NUMBER, "at most #", atMost]],
+  ["exclusiveMinimum", [NUMBER, "more than #", (value, limit) => value > limit]],
+  ["exclusiveMaximum", [NUMBER, "less than #", (value, limit) => value < limit]],
+  ["multipleOf", [NUMBER, "a multiple of #", isMultiple]],
+  ["minLength", [STRING, "at least # characters", atLeast]],
+  ["maxLength", [STRING, "at most # characters", atMost]],
+  ["minItems", [ARRAY, "at least # items", atLeast]],
+  ["maxItems", [ARRAY, "at most # items", atMost]],
+  ["minProperties", [OBJECT, "at least # keys", atLeast]],
+  ["maxProperties", [OBJECT, "at most # keys", atMost]],
+]);
 
 // Formats aren't checked, since validators disagree on them. None of these is ever blank or a word for nothing.
 const STRUCTURED_FORMAT = /^(?:date|time|date-time|duration|email|uuid|uri|url|ipv4|ipv6)$/;
 const PLACEHOLDER = /^(?:|null|None)$/;
-const MAX_OPTIONS_LISTED = 12;
+// zod also calls these formats, but only their pattern says what they ask for.
+const PATTERN_ONLY_FORMAT = /^(?:regex|includes|starts_with|ends_with)$/;
+const FORMAT_EXAMPLES = new Map([
+  ["date", "2030-01-31"],
+  ["time", "09:30:00"],
+  ["date-time", "2030-01-31T09:30:00Z"],
+  ["duration", "PT90M"],
+]);
+const LONGEST_PATTERN_BESIDE_FORMAT = 40;
 
 /** Whether the value itself is right. Its fields and items are not looked at. */
 export function meets(value: Json, shape: Shape): boolean {
   if (shape.excuses(value)) return true;
-  return isOfKind(value, shape) && (shape.bounds.length === 0 || unmetBound(value, shape) === undefined);
+  return isOfKind(value, shape) && (shape.bounds.length === 0 || boundsThatSay(false, value, shape).length === 0);
 }
 
-/** What the shape asks for and the value is not. */
-export function expectation(value: Json, shape: Shape): string {
-  if (value instanceof Digits && value.lossy) return "a number that fits in 53 bits";
-  return (isOfKind(value, shape) && unmetBound(value, shape)) || describe(shape);
-}
-
-export function describe(shape: Shape): string {
-  const kinds = new Set<string>();
-  for (const { options, types } of shape.alternatives()) {
-    for (const option of options ?? []) kinds.add(JSON.stringify(option));
-    let left = options ? 0 : types;
-    for (const [name, bits] of TYPES) {
-      if ((left & bits) !== bits) continue;
-      kinds.add(name);
-      left &= ~bits;
-    }
-  }
-  if (shape.isFree) return "a value";
-  const listed = [...kinds].slice(0, MAX_OPTIONS_LISTED).join(" or ");
-  return kinds.size > MAX_OPTIONS_LISTED ? `${listed} or …` : listed || "nothing";
-}
-
-function isOfKind(value: Json, shape: Shape): boolean {
+/** The value has an allowed type, and is one of the options if there are any. */
+export function isOfKind(value: Json, shape: Shape): boolean {
   if (!shape.admits(typeOf(value)) || (value instanceof Digits && value.lossy)) return false;
   if (!shape.options) return true;
   return typeof value === "object"
@@ -45,46 +59,61 @@ function isOfKind(value: Json, shape: Shape): boolean {
     : shape.options.includes(value);
 }
 
-function unmetBound(value: Json, shape: Shape): string | undefined {
-  for (const part of shape.bounds) {
-    const number = numberOf(value);
-    let unmet: string | undefined;
-    if (number !== undefined) unmet = unmetByNumber(number, part);
-    else if (typeof value === "string") unmet = unmetByString(value, part);
-    else if (Array.isArray(value)) unmet = unmetByArray(value, part);
-    else if (isObject(value))
-      unmet = unmetSize(Object.keys(value).length, part.minProperties, part.maxProperties, "keys");
-    if (unmet) return unmet;
+export function boundsThatSay(answer: false | undefined, value: Json, shape: Shape): Bound[] {
+  const type = typeOf(value);
+  return shape.bounds.filter((bound) => bound.types & type && bound.holds(value) === answer);
+}
+
+export function boundsIn(parts: readonly Keywords[]): Bound[] {
+  const format = parts.map((part) => part.format).find((name) => typeof name === "string");
+  const named = format === undefined || PATTERN_ONLY_FORMAT.test(format) ? undefined : formatBound(format);
+  const bounds = named ? [named] : [];
+  for (const part of parts) {
+    for (const keyword of Object.keys(part)) bounds.push(...numericBound(part, keyword));
+    if (typeof part.pattern === "string") bounds.push(patternBound(part.pattern, named));
+    if (part.uniqueItems === true) bounds.push({ types: ARRAY, words: "no repeated items", holds: hasNoRepeats });
   }
-  return undefined;
+  return bounds;
 }
 
-function unmetByNumber(value: number, part: Keywords): string | undefined {
-  const { minimum, maximum, exclusiveMinimum: above, exclusiveMaximum: below, multipleOf: step } = part;
-  if (typeof minimum === "number" && value < minimum) return `at least ${minimum}`;
-  if (typeof maximum === "number" && value > maximum) return `at most ${maximum}`;
-  if (typeof above === "number" && value <= above) return `more than ${above}`;
-  if (typeof below === "number" && value >= below) return `less than ${below}`;
-  if (typeof step === "number" && Math.abs(value / step - Math.round(value / step)) > 1e-9) {
-    return `a multiple of ${step}`;
-  }
-  return undefined;
+function numericBound(part: Keywords, keyword: string): Bound[] {
+  const limit = part[keyword];
+  // Draft 4 and OpenAPI 3.0 write `exclusiveMinimum: true` beside `minimum`.
+  const exclusive = keyword.replace(/^m/, "exclusiveM");
+  const numeric = NUMERIC.get(part[exclusive] === true ? exclusive : keyword);
+  if (!numeric || typeof limit !== "number") return [];
+  const [types, words, test] = numeric;
+  return [{ types, words: words.replace("#", String(limit)), holds: (value) => test(measureOf(value), limit) }];
 }
 
-function unmetByString(value: string, { minLength, maxLength, pattern, format }: Keywords): string | undefined {
-  if (typeof format === "string" && PLACEHOLDER.test(value) && STRUCTURED_FORMAT.test(format)) return `a ${format}`;
-  if (typeof pattern === "string" && !matchesPattern(pattern, value)) return `a string matching ${pattern}`;
-  if (minLength === undefined && maxLength === undefined) return undefined;
-  const surrogatePairs = value.match(/[\uD800-\uDBFF][\uDC00-\uDFFF]/g)?.length ?? 0;
-  return unmetSize(value.length - surrogatePairs, minLength, maxLength, "characters");
+function formatBound(format: string): Bound {
+  const example = FORMAT_EXAMPLES.get(format);
+  const isStructured = STRUCTURED_FORMAT.test(format);
+  return {
+    types: STRING,
+    words: `the ${format} format${example ? `, such as ${example}` : ""}`,
+    holds: (value) => !(isStructured && PLACEHOLDER.test(value as string)),
+  };
 }
 
-function unmetByArray(value: Json[], { minItems, maxItems, uniqueItems }: Keywords): string | undefined {
-  if (uniqueItems === true && new Set(value.map(canonical)).size < value.length) return "no repeated items";
-  return unmetSize(value.length, minItems, maxItems, "items");
+/** A long pattern beside a format spells that format out, and its name tells the model more. */
+function patternBound(pattern: string, format: Bound | undefined): Bound {
+  const words =
+    format && pattern.length > LONGEST_PATTERN_BESIDE_FORMAT ? format.words : `a string matching ${pattern}`;
+  return { types: STRING, words, holds: (value) => testPattern(pattern, value as string) };
 }
 
-function unmetSize(size: number, min: unknown, max: unknown, unit: string): string | undefined {
-  if (typeof min === "number" && size < min) return `at least ${min} ${unit}`;
-  return typeof max === "number" && size > max ? `at most ${max} ${unit}` : undefined;
+/** A number itself, and the size of anything else. */
+function measureOf(value: Json): number {
+  if (typeof value === "string") return value.length - (value.match(/[\uD800-\uDBFF][\uDC00-\uDFFF]/g)?.length ?? 0);
+  return Array.isArray(value) ? value.length : (numberOf(value) ?? Object.keys(value as object).length);
+}
+
+function isMultiple(value: number, step: number): boolean {
+  return step <= 0 || Math.abs(value / step - Math.round(value / step)) <= 1e-9;
+}
+
+function hasNoRepeats(value: Json): boolean {
+  const items = value as Json[];
+  return new Set(items.map(canonical)).size === items.length;
 }

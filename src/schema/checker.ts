@@ -1,6 +1,8 @@
 import { LimitError } from "../base/limits.js";
-import { isObject, isRecord, type Json, type JsonObject } from "../json/value.js";
-import { meets } from "./bounds.js";
+import { isObject, type Json } from "../json/value.js";
+import { boundsThatSay, meets } from "./bounds.js";
+import { type Holds, type Unmet, unmetIn } from "./conditions.js";
+import { testPattern } from "./pattern.js";
 import type { Shape } from "./shape.js";
 
 const BASE_STEPS = 200_000;
@@ -11,9 +13,14 @@ const MAX_NESTED_SUBSCHEMAS = 400;
 export class Checker {
   private steps: number;
   private nesting = 0;
-  private unions: Map<Json, Map<Shape, boolean>> | undefined;
+  private doubts = 0;
+  private memo: Map<Json, Map<Shape, boolean>> | undefined;
 
-  constructor(inputLength: number) {
+  /** Under `strict`, a value fails a pattern that can't be checked. Otherwise it passes. */
+  constructor(
+    inputLength: number,
+    private readonly strict = false,
+  ) {
     this.steps = BASE_STEPS + STEPS_PER_CHARACTER * inputLength;
   }
 
@@ -33,72 +40,63 @@ export class Checker {
   accepts(value: Json, shape: Shape): boolean {
     this.step();
     if (shape.excuses(value)) return true;
-    const { branches } = shape;
-    if (branches) return this.acceptsUnion(value, shape, branches);
-    if (!meets(value, shape)) return false;
-    if (shape.isFree) return true;
-    if (Array.isArray(value)) {
-      for (let index = 0; index < value.length; index++) {
-        if (!this.accepts(value[index] ?? null, shape.item(index))) return false;
-      }
-    } else if (isObject(value)) {
-      for (const key of shape.required) if (!Object.hasOwn(value, key)) return false;
-      for (const key of Object.keys(value)) if (!this.accepts(value[key] ?? null, shape.field(key))) return false;
+    if (!shape.branches && shape.conditions.length === 0) return this.acceptsPlainly(value, shape);
+    // A scalar has no insides to look at twice, unless unions are nested in conditions.
+    if (shape.branches && shape.conditions.length === 0 && (typeof value !== "object" || value === null)) {
+      return this.acceptsUnion(value, shape, shape.branches);
     }
-    return shape.conditions.length === 0 || this.unmetCondition(value, shape) === undefined;
+
+    this.memo ??= new Map();
+    const memo = this.memo.get(value) ?? new Map<Shape, boolean>();
+    const known = memo.get(shape);
+    if (known !== undefined) return known;
+    const { doubts } = this;
+    const accepts = shape.branches
+      ? this.acceptsUnion(value, shape, shape.branches)
+      : this.acceptsPlainly(value, shape) && !this.unmetCondition(value, shape);
+    if (doubts === this.doubts) this.memo.set(value, memo.set(shape, accepts));
+    return accepts;
   }
 
-  /** The keyword, such as `not` or `if`, whose subschema the value fails. */
-  unmetCondition(value: Json, shape: Shape): string | undefined {
+  /** The condition, such as `not` or `if`, that the value fails. */
+  unmetCondition(value: Json, shape: Shape): Unmet | undefined {
     this.enter();
-    const holds = (item: Json, schema: unknown): boolean => this.accepts(item, shape.related(schema));
-    let unmet: string | undefined;
-    for (const part of shape.conditions) {
-      if (part.not !== undefined && holds(value, part.not)) unmet = "not";
-      else if (part.if !== undefined && !holds(value, holds(value, part.if) ? part.then : part.else)) unmet = "if";
-      else if (Array.isArray(value) && part.contains !== undefined && part.minContains !== 0) {
-        if (!value.some((item) => holds(item, part.contains))) unmet = "contains";
-      } else if (isObject(value)) {
-        if (!Object.keys(value).every((key) => holds(key, part.propertyNames))) unmet = "propertyNames";
-        else if (!meetsDependencies(value, part, holds)) unmet = "dependencies";
-      }
-    }
+    const { doubts } = this;
+    const holds: Holds = (item, schema) => this.accepts(item, shape.related(schema));
+    let unmet: Unmet | undefined;
+    for (const part of shape.conditions) unmet ??= unmetIn(part, value, shape, holds);
     this.leave();
-    return unmet;
+    // Under `not`, failing a pattern that can't be checked would be a way to pass.
+    return unmet ?? (this.doubts > doubts ? { keyword: "pattern" } : undefined);
+  }
+
+  /** Under `strict`: the value, or one of its keys, is under a pattern that can't be checked. */
+  cannotCheck(value: Json, shape: Shape): boolean {
+    if (!this.strict) return false;
+    const keys = shape.keyPatterns.length > 0 && isObject(value) ? Object.keys(value) : [];
+    const isUnchecked = (key: string): boolean => shape.keyPatterns.some((one) => testPattern(one, key) === undefined);
+    const cannot = keys.some(isUnchecked) || boundsThatSay(undefined, value, shape).length > 0;
+    if (cannot) this.doubts++;
+    return cannot;
+  }
+
+  private acceptsPlainly(value: Json, shape: Shape): boolean {
+    if (!meets(value, shape) || this.cannotCheck(value, shape)) return false;
+    if (shape.isFree) return true;
+    if (Array.isArray(value)) return value.every((item, index) => this.accepts(item, shape.item(index)));
+    if (!isObject(value)) return true;
+    for (const key of shape.required) if (!Object.hasOwn(value, key)) return false;
+    for (const key of Object.keys(value)) if (!this.accepts(value[key] ?? null, shape.field(key))) return false;
+    return true;
   }
 
   private acceptsUnion(value: Json, shape: Shape, branches: readonly Shape[]): boolean {
-    let memo: Map<Shape, boolean> | undefined;
-    if (typeof value === "object" && value !== null) {
-      this.unions ??= new Map();
-      memo = this.unions.get(value) ?? new Map();
-      this.unions.set(value, memo);
-    }
-    const known = memo?.get(shape);
-    if (known !== undefined) return known;
     let matches = 0;
     this.enter();
     for (const branch of branches) {
       if (this.accepts(value, branch) && ++matches === (shape.exclusive ? 2 : 1)) break;
     }
     this.leave();
-    memo?.set(shape, matches === 1);
     return matches === 1;
   }
-}
-
-function meetsDependencies(
-  value: JsonObject,
-  part: Readonly<Record<string, unknown>>,
-  holds: (value: Json, schema: unknown) => boolean,
-): boolean {
-  const dependencies = [part.dependencies, part.dependentRequired, part.dependentSchemas].filter(isRecord);
-  return dependencies
-    .flatMap((byKey) => Object.entries(byKey))
-    .filter(([key]) => Object.hasOwn(value, key))
-    .every(([, needs]) =>
-      Array.isArray(needs)
-        ? needs.every((key) => typeof key !== "string" || Object.hasOwn(value, key))
-        : holds(value, needs),
-    );
 }

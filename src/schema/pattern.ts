@@ -1,6 +1,10 @@
+import { type Matcher, matcherFor } from "./matcher.js";
+
 interface Compiled {
   readonly regex: RegExp | undefined;
+  /** The longest text on which the built-in engine is sure to be quick. */
   readonly maxLength: number;
+  matcher?: Matcher;
 }
 
 const MAX_STEPS = 1e7;
@@ -8,18 +12,33 @@ const MAX_LENGTH_IF_EXPONENTIAL = 20;
 const MAX_CACHED = 500;
 const cache = new Map<string, Compiled>();
 
+const ESCAPE = /\\(?:[pPu]\{[\w=]{1,40}\}|u[\da-fA-F]{4}|x[\da-fA-F]{2}|[\s\S])/;
+const CLASS = /\[(?:\\[\s\S]|[^\]\\]){0,2000}\]/;
+const COUNT = /\{\d{1,9}(?:,\d{0,9})?\}/;
+const GROUP_OPENER = /\(\?(?:<\w{1,40}>|<?[=!]|:)/;
+const TOKEN = new RegExp([ESCAPE, CLASS, COUNT, GROUP_OPENER, /[\s\S]/].map(({ source }) => source).join("|"), "gu");
+
 /**
- * Tests a schema's `pattern`. It is the tool author's expression on the model's text, so it only runs on
- * text short enough for its worst case to be quick. Longer text, or a pattern that won't compile, passes.
+ * Tests a schema's `pattern`. It is the tool author's expression on the model's text, so the built-in engine, which
+ * backtracks, only gets text short enough for its worst case to be quick. `undefined` means that it can't be checked.
  */
-export function matchesPattern(pattern: string, text: string): boolean {
+export function testPattern(pattern: string, text: string): boolean | undefined {
   let compiled = cache.get(pattern);
   if (!compiled) {
     if (cache.size >= MAX_CACHED) cache.clear();
     compiled = { regex: compile(pattern, "u") ?? compile(pattern, ""), maxLength: safeLength(pattern) };
     cache.set(pattern, compiled);
   }
-  return text.length > compiled.maxLength || (compiled.regex?.test(text) ?? true);
+  const { regex, maxLength } = compiled;
+  if (!regex) return undefined;
+  try {
+    if (text.length <= maxLength) return regex.test(text);
+    compiled.matcher ??= matcherFor(regexTokens(pattern), regex.flags);
+    return compiled.matcher(text);
+  } catch {
+    // The expression has a part that the matcher doesn't know, or one of the two ran out of room.
+    return undefined;
+  }
 }
 
 export function compile(pattern: string, flags: string): RegExp | undefined {
@@ -32,9 +51,7 @@ export function compile(pattern: string, flags: string): RegExp | undefined {
 
 /** Splits an expression into escapes, classes, counted repeats, group openers and single characters. */
 export function regexTokens(source: string): string[] {
-  const token =
-    /\\(?:[pPu]\{[\w=]{1,40}\}|u[\da-fA-F]{4}|x[\da-fA-F]{2}|[\s\S])|\[(?:\\[\s\S]|[^\]\\]){0,2000}\]|\{\d{1,9}(?:,\d{0,9})?\}|\(\?(?:<\w{1,40}>|<?[=!]|:)|[\s\S]/g;
-  return source.match(token) ?? [];
+  return source.match(TOKEN) ?? [];
 }
 
 function safeLength(pattern: string): number {

@@ -14,7 +14,8 @@ export function keysOf(place: Place | undefined): (string | number)[] {
 
 /** The name of the field that a value belongs to. An item goes by the name of its list. */
 export function fieldName(place: Place | undefined): string {
-  return !place ? "" : typeof place.key === "string" ? place.key : fieldName(place.parent);
+  if (!place) return "";
+  return typeof place.key === "string" ? place.key : fieldName(place.parent);
 }
 
 export function isOptional(place: Place | undefined): boolean {
@@ -24,7 +25,8 @@ export function isOptional(place: Place | undefined): boolean {
 }
 
 export function pathText(keys: readonly (string | number)[]): string {
-  return keys.map((key, at) => (typeof key === "number" ? `[${key}]` : at > 0 ? `.${key}` : key)).join("");
+  const text = keys.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
+  return text.replace(/^\./, "");
 }
 
 /** A path for events. Indexes are left out, and so are keys that the model made up and that may be data. */

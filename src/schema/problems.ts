@@ -1,61 +1,31 @@
-import { isObject, type Json } from "../json/value.js";
-import { describe, expectation, meets } from "./bounds.js";
+import { isObject, type Json, type JsonObject, own } from "../json/value.js";
+import { meets } from "./bounds.js";
 import type { Checker } from "./checker.js";
+import { demandsOn } from "./conditions.js";
+import { choicesIn, choicesInsteadOf, inBrief } from "./expectation.js";
+import { namesIn } from "./keywords.js";
 import type { Place } from "./place.js";
 import { type Shape, typeOf } from "./shape.js";
 
 export interface Problem {
   readonly kind: "missing" | "wrong" | "unknown-key";
   readonly place: Place | undefined;
+  /** In a few words. */
   readonly expected: string;
+  /** Everything that would do, in full. Absent where only a validator's message can say. */
+  readonly choices?: readonly string[];
   readonly value?: Json | undefined;
   /** A validator's own words. They may quote the value, so they are for the model alone. */
   readonly message?: string;
 }
 
-/** What is expected, where only a validator's message can say. */
-export const BY_VALIDATOR = "a value that the tool's validator accepts";
-
-const MAX_PROBLEMS = 20;
+export const MAX_PROBLEMS = 20;
 
 /** Why a value fails its shape, and which of its keys the tool doesn't know. */
-export function findProblems(root: Json, rootShape: Shape, checker: Checker, most = MAX_PROBLEMS): Problem[] {
-  const problems: Problem[] = [];
-  const add = (problem: Problem): void => void (problems.length < most && problems.push(problem));
-
-  function visit(value: Json, shape: Shape, place: Place | undefined): void {
-    checker.step();
-    if (problems.length >= most || shape.isFree || shape.excuses(value)) return;
-    const wrong = (expected: string): void => add({ kind: "wrong", place, expected, value });
-    if (shape.branches) {
-      const before = problems.length;
-      const branch = closestBranch(value, shape, checker);
-      if (branch) visit(value, branch, place);
-      if (problems.length === before && !checker.accepts(value, shape)) wrong(describe(shape));
-      return;
-    }
-    if (!meets(value, shape)) wrong(expectation(value, shape));
-    if (!shape.admits(typeOf(value))) return;
-    if (Array.isArray(value)) {
-      for (const [key, item] of value.entries()) visit(item, shape.item(key), { parent: place, key, within: shape });
-    } else if (isObject(value)) {
-      for (const key of shape.required) {
-        if (Object.hasOwn(value, key)) continue;
-        add({ kind: "missing", place: { parent: place, key, within: shape }, expected: describe(shape.field(key)) });
-      }
-      for (const [key, item] of Object.entries(value)) {
-        const child = { parent: place, key, within: shape };
-        if (isUnknownKey(shape, key, item))
-          add({ kind: "unknown-key", place: child, expected: "no such key", value: item });
-        else visit(item, shape.field(key), child);
-      }
-    }
-    const keyword = checker.unmetCondition(value, shape);
-    if (keyword) wrong(`a value that meets the schema's "${keyword}"`);
-  }
-
-  visit(root, rootShape, undefined);
-  return problems;
+export function findProblems(root: Json, shape: Shape, checker: Checker, most = MAX_PROBLEMS): Problem[] {
+  const search = new Search(checker, most);
+  search.visit(root, shape, undefined);
+  return search.problems.slice(0, most);
 }
 
 /** A key that the schema forbids, or one that it doesn't mention and that holds a value. */
@@ -65,18 +35,112 @@ export function isUnknownKey(shape: Shape, key: string, value: Json): boolean {
   return shape.field(key).types === 0;
 }
 
-/** The alternative that the model most likely aimed at: one that fits, or else the one with the most fields right. */
-function closestBranch(value: Json, union: Shape, checker: Checker): Shape | undefined {
-  const score = (shape: Shape): number => {
-    let points = checker.accepts(value, shape) ? 1e6 : 0;
-    for (const [key, item] of isObject(value) ? Object.entries(value) : []) {
-      if (!shape.declared.has(key)) continue;
-      const field = shape.field(key);
-      points += checker.accepts(item, field) ? (field.options ? 100 : 2) : 1;
+class Search {
+  readonly problems: Problem[] = [];
+
+  constructor(
+    private readonly checker: Checker,
+    private readonly most: number,
+  ) {}
+
+  /** `beside` holds other shapes that the value has, whose keys are known too. */
+  visit(value: Json, shape: Shape, place: Place | undefined, beside: readonly Shape[] = []): void {
+    this.checker.step();
+    if (this.problems.length >= this.most || shape.isFree || shape.excuses(value)) return;
+    if (shape.branches) {
+      this.visitUnion(value, shape, place, beside);
+      return;
     }
-    return points;
-  };
-  const candidates = union.alternatives().filter((shape) => shape.admits(typeOf(value)));
-  const [best, next] = candidates.map((shape) => ({ shape, points: score(shape) })).sort((a, b) => b.points - a.points);
-  return best && (best.points > 0 || !next) ? best.shape : undefined;
+    const before = this.problems.length;
+    if (!meets(value, shape)) this.add(value, place, choicesInsteadOf(value, shape));
+    else if (this.checker.cannotCheck(value, shape)) this.add(value, place, ["a value whose pattern can be checked"]);
+    if (!shape.admits(typeOf(value))) return;
+    if (isObject(value)) this.visitFields(value, shape, place, beside);
+    if (Array.isArray(value)) {
+      for (const [key, item] of value.entries())
+        this.visit(item, shape.item(key), { parent: place, key, within: shape });
+    }
+    if (shape.conditions.length > 0 && !this.hasFaultSince(before)) this.visitConditions(value, shape, place, beside);
+  }
+
+  private visitFields(object: JsonObject, shape: Shape, parent: Place | undefined, beside: readonly Shape[]): void {
+    const dependent = shape.conditions.flatMap((part) => demandsOn(object, part)).flatMap(namesIn);
+    for (const key of new Set([...shape.required, ...dependent])) {
+      const isMissing = !Object.hasOwn(object, key) && this.problems.length < this.most;
+      if (isMissing) this.add(undefined, { parent, key, within: shape }, choicesIn([shape.field(key)]));
+    }
+    for (const [key, value] of Object.entries(object)) {
+      const place = { parent, key, within: shape };
+      if (!isUnknownKey(shape, key, value)) this.visit(value, shape.field(key), place);
+      else if (shape.extraKeys !== "unmentioned" || !beside.some((other) => other.declared.has(key))) {
+        this.problems.push({ kind: "unknown-key", place, expected: "no such key", value });
+      }
+    }
+  }
+
+  private visitConditions(value: Json, shape: Shape, place: Place | undefined, beside: readonly Shape[]): void {
+    const unmet = this.checker.unmetCondition(value, shape);
+    if (!unmet) return;
+    const before = this.problems.length;
+    this.visit(value, shape.related(unmet.schema), place, [...beside, shape]);
+    // A condition says only part of what the fields are, so it can't call a key inside them unknown.
+    const found = this.problems.splice(before).filter(({ kind }) => kind !== "unknown-key");
+    for (const problem of found) this.problems.push(problem);
+    if (found.length === 0) this.add(value, place, [`a value that meets the schema's "${unmet.keyword}"`]);
+  }
+
+  /** Names the faults against one alternative only where the value is plainly meant for it. */
+  private visitUnion(value: Json, union: Shape, place: Place | undefined, beside: readonly Shape[]): void {
+    const before = this.problems.length;
+    const candidates = union.alternatives().filter((shape) => shape.admits(typeOf(value)));
+    const fitting = candidates.filter((shape) => this.checker.accepts(value, shape));
+    if (fitting.length === 0 && isObject(value) && this.findsBadTag(value, candidates, place)) return;
+
+    const hasInsides = Array.isArray(value) || isObject(value);
+    const [best, tied] = hasInsides ? this.closest(value, fitting.length > 0 ? fitting : candidates) : [];
+    if (best && (!tied || fitting.length > 0)) this.visit(value, best, place, [...beside, ...fitting]);
+    if (this.hasFaultSince(before) || this.checker.accepts(value, union)) return;
+    // Where the one alternative is all there is to aim at, its unknown keys say enough.
+    if (this.problems.length > before && fitting.length === 0) return;
+    const choices = choicesInsteadOf(value, union);
+    this.add(value, place, fitting.length > 1 ? [`only one of ${choices.join(", ")}`] : choices);
+  }
+
+  /** In a tagged union, a tag that no member takes gets the tags of them all. */
+  private findsBadTag(object: JsonObject, members: readonly Shape[], parent: Place | undefined): boolean {
+    const [within, second] = members;
+    if (!within || !second) return false;
+    for (const key of within.required) {
+      const tags = members.map((member) => member.field(key));
+      const isTag = members.every((member) => member.required.has(key));
+      if (!isTag || !tags.every((tag) => tag.options)) continue;
+      const sent = own(object, key);
+      if (sent !== undefined && tags.some((tag) => this.checker.accepts(sent, tag))) continue;
+      this.add(sent, { parent, key, within }, choicesIn(tags));
+      return true;
+    }
+    return false;
+  }
+
+  /** The alternatives that have the most fields right. */
+  private closest(value: Json, candidates: readonly Shape[]): Shape[] {
+    const pointsFor = (shape: Shape, [key, item]: [string, Json]): number => {
+      if (!shape.declared.has(key)) return 0;
+      if (!this.checker.accepts(item, shape.field(key))) return 1;
+      return shape.field(key).options ? 100 : 2;
+    };
+    const fields = isObject(value) && candidates.length > 1 ? Object.entries(value) : [];
+    const scores = candidates.map((shape) => fields.reduce((sum, field) => sum + pointsFor(shape, field), 0));
+    const best = Math.max(...scores);
+    return candidates.filter((_, at) => scores[at] === best);
+  }
+
+  private hasFaultSince(count: number): boolean {
+    return this.problems.slice(count).some(({ kind }) => kind !== "unknown-key");
+  }
+
+  private add(value: Json | undefined, place: Place | undefined, choices: readonly string[]): void {
+    const kind = value === undefined ? "missing" : "wrong";
+    this.problems.push({ kind, place, expected: inBrief(choices), choices, value });
+  }
 }

@@ -26,7 +26,8 @@ export function roleOf(name: string, { description }: Shape): Role {
   if (role !== "other" && role !== "path" && role !== "id") return role;
   if (DESCRIBES_QUERY.test(description)) return "query";
   if (role !== "other") return role;
-  return DESCRIBES_PATH.test(description) ? "path" : DESCRIBES_CODE.test(description) ? "text" : "other";
+  if (DESCRIBES_PATH.test(description)) return "path";
+  return DESCRIBES_CODE.test(description) ? "text" : "other";
 }
 
 /** Free text, in which markup, commas and line breaks are data. */

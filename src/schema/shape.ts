@@ -1,50 +1,30 @@
-import { canonical, isRecord, type Json, numberOf, own } from "../json/value.js";
-import { matchesPattern } from "./pattern.js";
+import { canonical, isRecord, type Json } from "../json/value.js";
+import { type Bound, boundsIn } from "./bounds.js";
+import { type Demands, Document } from "./document.js";
+import {
+  type ExtraKeys,
+  extraKeysIn,
+  namesIn,
+  optionsIn,
+  recordIn,
+  schemaForItem,
+  schemasForKey,
+  tupleIn,
+  typesIn,
+} from "./keywords.js";
+import { ANY, type Keywords, typeOf } from "./types.js";
 
-type Keywords = Readonly<Record<string, unknown>>;
-interface Choice {
-  readonly members: readonly unknown[];
-  readonly exclusive: boolean;
-}
+export { ANY, ARRAY, NULL, NUMBER, OBJECT, STRING, TYPES, typeOf } from "./types.js";
 
-export const STRING = 1;
-const INTEGER = 2;
-export const NUMBER = 2 | 4;
-const BOOLEAN = 8;
-export const NULL = 16;
-export const ARRAY = 32;
-export const OBJECT = 64;
-export const ANY = 127;
-export const TYPES = new Map([
-  ["string", STRING],
-  ["number", NUMBER],
-  ["integer", INTEGER],
-  ["boolean", BOOLEAN],
-  ["array", ARRAY],
-  ["object", OBJECT],
-  ["null", NULL],
-]);
-
-const NEVER: Keywords = { type: [] };
-const BOUND = /^(?:min|max|exclusive|multipleOf$|pattern$|format$|uniqueItems$)/;
-const CONDITION = /^(?:not|if|contains|propertyNames|dependen\w+)$/;
-
-export function typeOf(value: Json): number {
-  if (typeof value === "string") return STRING;
-  if (typeof value === "boolean") return BOOLEAN;
-  if (value === null) return NULL;
-  if (Array.isArray(value)) return ARRAY;
-  const number = numberOf(value);
-  if (number === undefined) return OBJECT;
-  return Number.isInteger(number) ? INTEGER : NUMBER & ~INTEGER;
-}
+const CONDITION = /^(?:not|if|contains|propertyNames|dependen\w+|unevaluated\w+)$/;
+const MAX_ALTERNATIVES = 1000;
 
 const shapes = new WeakMap<object, Shape>();
 
 export function shapeOf(schema: unknown): Shape {
-  const root = isRecord(schema) ? schema : {};
-  const shape = shapes.get(root) ?? new Document(root).shape([root]);
-  shapes.set(root, shape);
+  if (!isRecord(schema)) return newShape(schema === false ? false : {}, []);
+  const shape = shapes.get(schema) ?? newShape(schema, []);
+  shapes.set(schema, shape);
   return shape;
 }
 
@@ -53,120 +33,75 @@ export function shapeOf(schema: unknown): Shape {
  * holds for one call only.
  */
 export function privateSchema(schema: unknown, more: readonly unknown[]): object {
-  const root = isRecord(schema) ? schema : {};
-  const copy = { ...root };
-  shapes.set(copy, new Document(root).shape([root, ...more]));
+  const copy = { ...recordIn(schema) };
+  shapes.set(copy, newShape(schema, more));
   return copy;
 }
 
-/** One JSON Schema. It hands out one Shape for each set of subschemas, which keeps a recursive schema finite. */
-class Document {
-  private readonly ids = new Map<unknown, number>();
-  private readonly shapes = new Map<string, Shape>();
-
-  constructor(private readonly root: Keywords) {}
-
-  shape(schemas: readonly unknown[], inherited: readonly Keywords[] = [], open: readonly Choice[] = []): Shape {
-    const parts = new Set(inherited);
-    const choices = [...open];
-    const queue = [...schemas];
-    for (const schema of queue) {
-      if (schema === false) parts.add(NEVER);
-      if (!isRecord(schema) || parts.has(schema)) continue;
-      parts.add(schema);
-      if (typeof schema.$ref === "string") queue.push(this.resolve(schema.$ref));
-      if (Array.isArray(schema.allOf)) queue.push(...schema.allOf);
-      if (Array.isArray(schema.anyOf)) choices.push({ members: schema.anyOf, exclusive: false });
-      if (Array.isArray(schema.oneOf)) choices.push({ members: schema.oneOf, exclusive: true });
-    }
-    // A bare reference adds nothing, so every use of a definition shares one Shape.
-    const kept = [...parts].filter((part) => !("$ref" in part) || Object.keys(part).length > 1);
-    const key = [...kept, ...choices.map((choice) => choice.members)].map((part) => this.idOf(part)).join();
-    const shape = this.shapes.get(key) ?? new Shape(this, kept, choices);
-    this.shapes.set(key, shape);
-    return shape;
-  }
-
-  private idOf(part: unknown): number {
-    if (!this.ids.has(part)) this.ids.set(part, this.ids.size);
-    return this.ids.get(part) as number;
-  }
-
-  /** A reference that we can't follow counts as satisfied. */
-  private resolve(ref: string): unknown {
-    if (ref !== "#" && !ref.startsWith("#/")) return true;
-    let target: unknown = this.root;
-    for (const segment of ref.split("/").slice(1)) {
-      const key = decodeSegment(segment);
-      target = typeof target === "object" && target !== null ? own(target as Keywords, key) : undefined;
-    }
-    return target;
-  }
+function newShape(root: unknown, more: readonly unknown[]): Shape {
+  return new Document<Shape>(recordIn(root), (document, demands) => new Shape(document, demands)).node([root, ...more]);
 }
 
 /** What a schema asks of one value, with `$ref` and `allOf` merged. Children and branches are built on first use. */
 export class Shape {
-  readonly types: number = ANY;
+  readonly types: number;
   /** The values that `enum` and `const` allow. */
   readonly options: readonly Json[] | undefined;
-  readonly description: string = "";
-  readonly declared = new Set<string>();
-  readonly required = new Set<string>();
-  /** What an undeclared key is: an error, data in a record, welcome, or a surprise to the tool. */
-  readonly extraKeys: "closed" | "record" | "open" | "unmentioned";
+  readonly description: string;
+  readonly declared: ReadonlySet<string>;
+  readonly required: Set<string>;
+  readonly extraKeys: ExtraKeys;
   /** OpenAPI's `nullable` beside a reference or a union. */
-  readonly nullable: boolean = false;
-  /** The parts that hold a keyword about one value, such as `minimum`. */
-  readonly bounds: readonly Keywords[];
+  readonly nullable: boolean;
+  /** What keywords such as `minimum` ask of the value itself. */
+  readonly bounds: readonly Bound[];
   /** The parts that hold a further schema for the same value, such as `not`. */
   readonly conditions: readonly Keywords[];
+  /** The patterns that the value's keys are tested against. */
+  readonly keyPatterns: readonly string[];
   /** Exactly one branch may match. */
   readonly exclusive: boolean;
+  /** It says nothing about the value or its insides. */
+  readonly isFree: boolean;
+  private readonly parts: readonly Keywords[];
   private readonly children = new Map<string | number | undefined, Shape>();
-  private readonly patterned: boolean;
-  private readonly tupleLength: number = 0;
+  private readonly tupleLength: number;
   private waived: Set<string> | undefined;
   private expanded: readonly Shape[] | undefined;
 
   constructor(
-    private readonly document: Document,
-    private readonly parts: readonly Keywords[],
-    private readonly choices: readonly Choice[],
+    private readonly document: Document<Shape>,
+    private readonly demands: Demands,
   ) {
-    for (const part of parts) {
-      this.types &= declaredTypes(part);
-      const options = ("const" in part ? [part.const] : part.enum) as Json[] | undefined;
-      if (Array.isArray(options)) {
-        const earlier = this.options && new Set(this.options.map((option) => JSON.stringify(option)));
-        this.options = options.filter((option) => earlier?.has(JSON.stringify(option)) ?? true);
-      }
-      if (typeof part.description === "string") this.description ||= part.description;
-      this.nullable ||= part.nullable === true && part.type === undefined;
-      for (const key of Object.keys(recordIn(part.properties))) this.declared.add(key);
-      for (const key of Array.isArray(part.required) ? part.required : [])
-        if (typeof key === "string") this.required.add(key);
-      this.tupleLength = Math.max(this.tupleLength, tupleOf(part).length);
-    }
-    for (const key of this.required) this.declared.add(key);
-    if (this.options) this.types &= this.options.reduce<number>((types, option) => types | typeOf(option), 0);
-    this.bounds = parts.filter((part) => Object.keys(part).some((keyword) => BOUND.test(keyword)));
+    const { parts, choices } = demands;
+    this.parts = parts;
+    this.options = optionsIn(parts);
+    const optionTypes = this.options?.reduce<number>((types, option) => types | typeOf(option), 0);
+    this.types = parts.reduce((types, part) => types & typesIn(part), optionTypes ?? ANY);
+    this.description = namesIn(parts.map((part) => part.description)).find(Boolean) ?? "";
+    this.nullable = parts.some((part) => part.nullable === true && part.type === undefined);
+    this.bounds = boundsIn(parts);
     this.conditions = parts.filter((part) => Object.keys(part).some((keyword) => CONDITION.test(keyword)));
-    this.patterned = parts.some((part) => isRecord(part.patternProperties));
+    this.keyPatterns = parts.flatMap((part) => Object.keys(recordIn(part.patternProperties)));
     this.exclusive = choices[0]?.exclusive ?? false;
-    this.extraKeys = this.patterned ? "record" : extraKeysOf(parts);
+    this.isFree = parts.length === 0 && choices.length === 0;
+    this.tupleLength = parts.reduce((longest, part) => Math.max(longest, tupleIn(part).length), 0);
+    this.extraKeys = extraKeysIn(parts);
+    this.required = new Set(parts.flatMap((part) => namesIn(part.required)));
+    const listed = parts.flatMap((part) => Object.keys(recordIn(part.properties)));
+    // A closed object rejects a key that only a condition declares.
+    const conditional = this.extraKeys === "closed" ? [] : document.conditionalKeys(this.conditions);
+    this.declared = new Set([...listed, ...this.required, ...conditional]);
   }
 
   /** The members of the first union, each merged with everything else that this shape asks for. */
   get branches(): readonly Shape[] | undefined {
-    if (this.choices.length === 0) return undefined;
-    const [first, ...rest] = this.choices;
-    this.expanded ??= first?.members.map((member) => this.document.shape([member], this.parts, rest));
+    if (this.expanded || this.demands.choices.length === 0) return this.expanded;
+    const [first, ...choices] = this.demands.choices;
+    const members = first?.members ?? [];
+    const rest = { parts: this.parts, choices, breadth: this.demands.breadth * members.length };
+    this.expanded = members.map((member) => this.document.node([member], rest));
     return this.expanded;
-  }
-
-  /** It says nothing about the value or its insides. */
-  get isFree(): boolean {
-    return this.parts.length === 0 && this.choices.length === 0;
   }
 
   /** Leaving the value out means the same as sending null. */
@@ -206,76 +141,38 @@ export class Shape {
     const isDeclared = this.declared.has(key);
     // Undeclared keys share one entry, so that a model can't grow the cache.
     const slot = isDeclared ? key : undefined;
-    const cacheable = isDeclared || !this.patterned;
+    const cacheable = isDeclared || this.keyPatterns.length === 0;
     const known = cacheable ? this.children.get(slot) : undefined;
     if (known) return known;
-    const named = this.parts.some((part) => Object.hasOwn(recordIn(part.properties), key));
-    const shape = this.document.shape(this.parts.flatMap((part) => schemasForKey(part, key, named)));
+    const isNamed = this.parts.some((part) => Object.hasOwn(recordIn(part.properties), key));
+    const shape = this.document.node(this.parts.flatMap((part) => schemasForKey(part, key, isNamed)));
     if (cacheable) this.children.set(slot, shape);
     return shape;
   }
 
   item(index: number): Shape {
     const slot = Math.min(index, this.tupleLength);
-    const shape = this.children.get(slot) ?? this.document.shape(this.parts.map((part) => schemaForItem(part, slot)));
+    const shape = this.children.get(slot) ?? this.document.node(this.parts.map((part) => schemaForItem(part, slot)));
     this.children.set(slot, shape);
     return shape;
   }
 
   /** The shape of a subschema from the same document. */
   related(schema: unknown): Shape {
-    return this.document.shape([schema]);
+    return this.document.node([schema]);
+  }
+
+  /** What a subschema from the same document refers to. */
+  target(part: Keywords): unknown {
+    return this.document.references.target(part);
   }
 
   /** This shape, or for a union every alternative in it. */
   alternatives(): readonly Shape[] {
     const found = new Set<Shape>([this]);
-    for (const shape of found) if (found.size < 1000) for (const branch of shape.branches ?? []) found.add(branch);
+    for (const shape of found) {
+      if (found.size < MAX_ALTERNATIVES) for (const branch of shape.branches ?? []) found.add(branch);
+    }
     return [...found].filter((shape) => !shape.branches);
-  }
-}
-
-const recordIn = (value: unknown): Keywords => (isRecord(value) ? value : {});
-
-function declaredTypes(part: Keywords): number {
-  // zod-to-json-schema writes `undefined` as "not anything".
-  if (isRecord(part.not) && Object.keys(part.not).length === 0) return 0;
-  if (part.type === undefined) return ANY;
-  const names = [part.type].flat().map((name) => (typeof name === "string" ? name.toLowerCase() : ""));
-  const types = names.reduce<number>((all, name) => all | (TYPES.get(name) ?? ANY), 0);
-  return part.nullable === true ? types | NULL : types;
-}
-
-function extraKeysOf(parts: readonly Keywords[]): Shape["extraKeys"] {
-  const rules = parts.map((part) => part.additionalProperties).filter((rule) => rule !== undefined);
-  if (rules.includes(false)) return "closed";
-  const listsFields = parts.some((part) => Object.keys(recordIn(part.properties)).length > 0);
-  if (!listsFields || rules.some((rule) => Object.keys(recordIn(rule)).length > 0)) return "record";
-  return rules.length > 0 ? "open" : "unmentioned";
-}
-
-function schemasForKey(part: Keywords, key: string, named: boolean): unknown[] {
-  const schemas = Object.entries(recordIn(part.patternProperties))
-    .filter(([pattern]) => matchesPattern(pattern, key))
-    .map(([, schema]) => schema);
-  const declared = own(recordIn(part.properties), key);
-  if (declared !== undefined) return [declared, ...schemas];
-  return schemas.length > 0 || (named && part.additionalProperties === false) ? schemas : [part.additionalProperties];
-}
-
-function tupleOf(part: Keywords): readonly unknown[] {
-  return Array.isArray(part.prefixItems) ? part.prefixItems : Array.isArray(part.items) ? part.items : [];
-}
-
-function schemaForItem(part: Keywords, index: number): unknown {
-  return tupleOf(part)[index] ?? (Array.isArray(part.items) ? part.additionalItems : part.items);
-}
-
-function decodeSegment(segment: string): string {
-  const key = segment.replaceAll("~1", "/").replaceAll("~0", "~");
-  try {
-    return decodeURIComponent(key);
-  } catch {
-    return key;
   }
 }

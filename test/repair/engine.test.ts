@@ -176,10 +176,10 @@ describe("limits", () => {
     },
   );
 
-  test("a schema's exponential pattern is not run on long text", () => {
+  test("a schema's exponential pattern is checked in linear time on long text", () => {
     const schema = closed({ a: { ...string, pattern: "^(a+)+$" } });
     expect(ran(schema, { a: "ab" })).toBe("declined");
-    expect(ran(schema, { a: `${"a".repeat(100)}b` })).toBe("clean");
+    expect(ran(schema, { a: `${"a".repeat(100)}b` })).toBe("declined");
   });
 
   test.each(["{'__proto__':{'x':1}}", '{"o":{"constructor":{"prototype":{"x":1}}},}', '{"o":{"__proto__":{"x":1}}}'])(
