@@ -9,7 +9,7 @@ export {
   type ScanResult,
   type TextScanner,
 } from "./pipeline/create-scanner.js";
-export type { CustomRule } from "./repair/custom-rule.js";
+export type { CustomRule, RuleContext } from "./repair/custom-rule.js";
 export type { RepairOptions } from "./repair/options.js";
 export { createCallRepair } from "./repair/repair-call.js";
 export type { Verdict } from "./repair/verdict.js";

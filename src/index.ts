@@ -12,4 +12,4 @@ export type { Grammar } from "./leaks/grammar.js";
 export { builtInGrammars } from "./leaks/grammars/index.js";
 export type { RepairEvent } from "./pipeline/events.js";
 export type { ToolRepairOptions } from "./pipeline/options.js";
-export type { CustomRule } from "./repair/custom-rule.js";
+export type { CustomRule, RuleContext } from "./repair/custom-rule.js";

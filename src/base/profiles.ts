@@ -1,9 +1,10 @@
-export const QUIRKS = ["anchors", "arg-tags", "quote-tokens"] as const;
+export const QUIRKS = ["anchors", "arg-tags", "quote-tokens", "html-entities"] as const;
 
 /**
  * - `anchors`: copies the `^` and `$` of schema patterns into values.
  * - `arg-tags`: leaves `<arg_key>` and `<arg_value>` in values.
  * - `quote-tokens`: leaves `<|"|>` in values.
+ * - `html-entities`: writes `&amp;`, `&lt;`, `&gt;` and `&quot;` in shell commands.
  */
 export type Quirk = (typeof QUIRKS)[number];
 
@@ -18,6 +19,7 @@ export const modelProfiles: readonly ModelProfile[] = [
   { model: /minimax/i, quirks: ["anchors"] },
   { model: /(?:^|[^a-z]|chat)glm/i, quirks: ["anchors", "arg-tags"] },
   { model: /gemma/i, quirks: ["quote-tokens"] },
+  { model: /grok/i, quirks: ["html-entities"] },
 ];
 
 export function hasQuirk(profiles: readonly ModelProfile[], modelId: string, quirk: Quirk): boolean {

@@ -1,11 +1,22 @@
 import type { Liberty } from "./escapes.js";
 
+// A comment that stands for members that were never sent.
+const STANDS_FOR_MORE = /\.\.|…|\b(?:more|rest|remaining|others|etc|omitted|truncated|snip|and so on)\b/i;
+// A comment that may limit the call, take it back, or be a member itself.
+const QUALIFIES =
+  /["=]|\w: ?\w|n['’]t\b|\b(?:only|no|not|never|except|unless|if|but|without|keep|skip|first|before|after|instead|actually|wait|should|todo|same|other|here|placeholder|replace)\b/i;
+// What may follow a `\n` that is layout. Before anything else, its backslash may be part of a path.
+const AFTER_LAYOUT = /^(?:["'{}[\],:]|\\"|-?\d|true|false|null|$)/;
+const LONGEST_WORD = "false".length;
+
 /** A place in text that may not have ended yet. */
 export class Lexer {
   /** It looked at the end of the text, so more text could change what it read. */
   starved = false;
   /** The quote or delimiter that an unfinished string is waiting for. */
   awaiting: string | undefined;
+  /** A comment had words that may change what was asked. */
+  sawRemark = false;
   private taken: Set<Liberty> | undefined;
 
   constructor(
@@ -39,7 +50,7 @@ export class Lexer {
     for (;;) {
       const char = this.peek();
       if (char === " " || char === "\n" || char === "\t" || char === "\r") this.pos++;
-      else if ((char !== "#" && char !== "/") || !this.skipComment()) return char;
+      else if (!this.skipAside(char)) return char;
     }
   }
 
@@ -69,24 +80,54 @@ export class Lexer {
     return undefined;
   }
 
+  private skipAside(char: string): boolean {
+    if (char === "\\") return this.skipEscapedSpace();
+    return (char === "#" || char === "/") && this.skipComment();
+  }
+
+  /** Steps over a written `\n`, `\r` or `\t` between tokens. */
+  private skipEscapedSpace(): boolean {
+    const { text, pos: start } = this;
+    let end = start;
+    while (/^(?:\\[nrt]|\s)/.test(text.slice(end, end + 2))) end += text[end] === "\\" ? 2 : 1;
+    const ahead = text.slice(end, end + LONGEST_WORD);
+    const isLayout = AFTER_LAYOUT.test(ahead);
+    // More text could make one of the words, or another escape.
+    if (!isLayout && ahead.length < LONGEST_WORD) this.starved = true;
+    if (!isLayout || end === start) return false;
+    this.liberties.add("escaped-space");
+    this.pos = end;
+    return true;
+  }
+
   private skipComment(): boolean {
     const { text, pos: start } = this;
-    const closer = this.take("/*") ? "*/" : this.take("#") || this.take("//") ? "\n" : undefined;
-    if (closer === undefined) return false;
-    // In `"<a href="#top">"`, what looks like a comment is the rest of a string with unescaped quotes.
+    const isBlock = this.take("/*");
+    if (!isBlock && !this.take("#") && !this.take("//")) return false;
+    const closer = isBlock ? "*/" : "\n";
+    const closerAt = text.indexOf(closer, this.pos);
+    const end = closerAt < 0 ? text.length : closerAt + closer.length;
+    const comment = text.slice(start, end);
     const before =
       text
         .slice(Math.max(0, start - 32), start)
         .trimEnd()
         .at(-1) ?? "";
-    const end = text.indexOf(closer, this.pos);
-    const comment = text.slice(start, end < 0 ? undefined : end);
-    if (/["'”}\]]/.test(before) && (comment.includes('"') || (/['”]/.test(before) && comment.includes(before)))) {
+    if (isRestOfString(comment, before) || STANDS_FOR_MORE.test(comment)) {
+      this.starved ||= closerAt < 0;
       this.pos = start;
       return false;
     }
+    const isInItemsPlace = /[,[]/.test(before) && /^\s*\]/.test(text.slice(end, end + 32));
+    this.sawRemark ||= isInItemsPlace || QUALIFIES.test(comment);
     this.liberties.add("comment");
-    this.pos = end < 0 ? text.length : end + closer.length;
+    this.pos = end;
     return true;
   }
+}
+
+/** In `"<a href="#top">"`, what looks like a comment is the rest of a string with unescaped quotes. */
+function isRestOfString(comment: string, before: string): boolean {
+  if (!/["'”}\]]/.test(before)) return false;
+  return comment.includes('"') || (/['”]/.test(before) && comment.includes(before));
 }

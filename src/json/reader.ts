@@ -1,6 +1,15 @@
-import { decodeString } from "./escapes.js";
+import { decodeString, decodeTwice } from "./escapes.js";
 import { Lexer } from "./lexer.js";
-import { clashes, Digits, isUnsafeInteger, type Json, type JsonObject, parseStrict, setOwn } from "./value.js";
+import {
+  clashes,
+  Digits,
+  isObject,
+  isUnsafeInteger,
+  type Json,
+  type JsonObject,
+  parseStrict,
+  setOwn,
+} from "./value.js";
 
 export interface Dialect {
   /** Accept strings with no quotes. Elsewhere a bare word is a variable, and no value. */
@@ -11,24 +20,31 @@ export interface Dialect {
   readonly delimiter?: string;
   /** The text was itself a string, so an integer too long for a number must not become one. */
   readonly quoted?: boolean;
+  /** Closing braces may follow the whole value. */
+  readonly spareBraces?: boolean;
+  /** Another string has shown that backslashes were not escaped. */
   readonly pathsAreLiteral?: boolean;
 }
 
 const CLOSING_QUOTE: Record<string, string> = { '"': '"', "'": "'", "“": "”", "”": "”", "‘": "’" };
-const WORDS = new Map<string, Json>([
+const JSON_WORDS = new Map<string, Json>([
   ["true", true],
   ["false", false],
   ["null", null],
-  ["True", true],
-  ["False", false],
-  ["None", null],
 ]);
 export const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 const TOKEN = /[\w.+-]*/y;
 const BARE_KEY = /[\p{L}\p{N}_$.-]*/uy;
 const BARE_STRING = /[^,}\]\n\r]*/y;
 // Signs that unquoted text is an expression, a comment, or two values run together.
-const NOT_A_BARE_STRING = /["'“”‘’`{[(<]|:\s|\s(?:[+#]|\/[/*])|\.\.\.|…|^(?:undefined|NaN|-?Infinity|nil|)$/;
+const NOT_A_BARE_STRING = [
+  /["'“”‘’`{[(<]/,
+  /:\s|\s(?:[+#]|\/[/*])/,
+  /\.\.\.|…|\\[nrt]$/,
+  // Each may be a word for nothing, or a value.
+  /^(?:undefined|NaN|-?Infinity|nil|none|)$/i,
+];
+const ESCAPED_QUOTE = '\\"';
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids them inside strings
 const CONTROL = /[\x00-\x1f]/;
 
@@ -38,9 +54,11 @@ const CONTROL = /[\x00-\x1f]/;
  */
 export class JsonReader extends Lexer {
   tooDeep = false;
-  /** An outermost object that lacks nothing but its last brace. */
+  /** An outermost object that lacks nothing but its last brace, after a closed object or list. */
   unclosed: JsonObject | undefined;
   sawBareString = false;
+  /** A key had no comma or no quote before it, so it may be text inside a string with unescaped quotes. */
+  sawLooseKey = false;
 
   private texts: Map<Json, string> | undefined;
   private field: string | undefined;
@@ -58,6 +76,13 @@ export class JsonReader extends Lexer {
   get sources(): Map<Json, string> {
     this.texts ??= new Map();
     return this.texts;
+  }
+
+  /** A string showed that backslashes were not escaped, which casts doubt on those that were read before it. */
+  get needsRereading(): boolean {
+    return (
+      !this.dialect.pathsAreLiteral && (this.liberties.has("windows-path") || this.liberties.has("invalid-escape"))
+    );
   }
 
   value(depth = 0): Json | undefined {
@@ -78,9 +103,7 @@ export class JsonReader extends Lexer {
 
   key(): string | undefined {
     const char = this.skipBlank();
-    const isQuoted = this.startsString(char);
-    if (!isQuoted) this.liberties.add("quotes");
-    this.field = isQuoted ? this.string(char) : this.run(BARE_KEY) || undefined;
+    this.field = this.startsString(char) ? this.string(char) : this.bareKey();
     return this.field;
   }
 
@@ -88,17 +111,28 @@ export class JsonReader extends Lexer {
     if (char in CLOSING_QUOTE) return true;
     const start = this.pos;
     const { delimiter, python } = this.dialect;
-    const found = (delimiter && this.take(delimiter)) || (python && (this.take('r"') || this.take("r'")));
+    const found =
+      (char === "\\" && this.take(ESCAPED_QUOTE)) ||
+      (delimiter && this.take(delimiter)) ||
+      (python && (this.take('r"') || this.take("r'")));
     this.pos = start;
     return found === true;
   }
 
-  private object(depth: number): JsonObject | undefined {
-    if (this.skipBlank() === "{") {
-      this.liberties.add("extra-brace");
-      const inner = this.value(depth) as JsonObject | undefined;
-      return inner && this.skipBlank() === "}" && this.take("}") ? inner : undefined;
+  /** A key with no quotes, or with only its closing one. */
+  private bareKey(): string | undefined {
+    this.liberties.add("quotes");
+    const key = this.run(BARE_KEY);
+    if (key === "") return undefined;
+    if (this.take('":')) {
+      this.pos--;
+      this.sawLooseKey = true;
     }
+    return key;
+  }
+
+  private object(depth: number): JsonObject | undefined {
+    if (this.skipBlank() === "{") return this.doubledObject(depth);
     const object: JsonObject = {};
     while (!this.take("}")) {
       const key = this.key();
@@ -108,11 +142,32 @@ export class JsonReader extends Lexer {
       // Of two values for one key, neither is plainly the one that was meant.
       if (value === undefined || clashes(object, key, value)) return undefined;
       setOwn(object, key, value);
-      const isAtEnd = depth === 1 && this.skipBlank() === "";
-      if (isAtEnd && !this.sawBareString && !this.liberties.has("comment")) this.unclosed = object;
-      if (!this.separator("}")) return undefined;
+      const end = this.pos;
+      if (depth === 1 && this.endsAfter(value)) this.unclosed = object;
+      if (!this.separator("}") && !this.lacksCommaBeforeKey(end)) return undefined;
     }
     return object;
+  }
+
+  private doubledObject(depth: number): JsonObject | undefined {
+    this.liberties.add("extra-brace");
+    const inner = this.value(depth) as JsonObject | undefined;
+    return inner && this.skipBlank() === "}" && this.take("}") ? inner : undefined;
+  }
+
+  /** The text ends after a closed object or list. After a string, the last quote may be one inside it. */
+  private endsAfter(value: Json): boolean {
+    const isClosed = Array.isArray(value) || isObject(value);
+    return this.skipBlank() === "" && isClosed && !this.sawBareString && !this.liberties.has("comment");
+  }
+
+  /** A quoted key follows the value that ended at `end`. Two quotes that touch may be inside one string. */
+  private lacksCommaBeforeKey(end: number): boolean {
+    const isApart = this.pos > end || /[}\]]/.test(this.text.charAt(end - 1));
+    if (!isApart || !/["']/.test(this.peek())) return false;
+    this.liberties.add("missing-comma");
+    this.sawLooseKey = true;
+    return true;
   }
 
   private array(depth: number, closer: string): Json | undefined {
@@ -124,9 +179,21 @@ export class JsonReader extends Lexer {
       // In Python, `(x)` is x and only `(x,)` is a tuple.
       if (closer === ")" && items.length === 0 && this.skipBlank() === ")" && this.take(")")) return item;
       items.push(item);
-      if (!this.separator(closer)) return undefined;
+      if (!this.separator(closer) && !this.separatesLoosely(item, closer)) return undefined;
     }
     return items;
+  }
+
+  /** Two objects or two lists need no comma, and an object may have a brace too many. `"a" "b"` may be one string. */
+  private separatesLoosely(item: Json, closer: string): boolean {
+    const next = this.peek();
+    if ((next === "{" && isObject(item)) || (next === "[" && Array.isArray(item))) {
+      this.liberties.add("missing-comma");
+      return true;
+    }
+    if (!isObject(item) || !this.take("}")) return false;
+    this.liberties.add("extra-brace");
+    return this.separator(closer);
   }
 
   /** Reads up to the next member or to the closer. */
@@ -140,49 +207,73 @@ export class JsonReader extends Lexer {
   private word(): Json | undefined {
     const start = this.pos;
     const token = this.run(TOKEN);
-    const literal = WORDS.get(token);
+    const literal = token === "None" ? null : JSON_WORDS.get(token.toLowerCase());
     // Digits at the very end may be the start of a longer number.
-    if (literal !== undefined || (NUMBER.test(token) && this.pos < this.text.length)) {
-      const end = this.pos;
-      const alone = /^[,}\])]?$/.test(this.skipBlank());
-      // A comment that doesn't end the member leaves no reading, and scanning it again would be quadratic.
-      if (!alone && this.pos > end && /\S/.test(this.text.slice(end, this.pos))) return undefined;
-      this.pos = end;
-      if (alone && literal === undefined) return readNumber(token, this.dialect.quoted === true);
-      if (alone && token < "a") this.liberties.add("python-literal");
-      if (alone) return literal;
-    }
+    const isNumber = literal === undefined && NUMBER.test(token) && this.pos < this.text.length;
+    if (literal === undefined && !isNumber) return this.bareString(start);
+
+    const end = this.pos;
+    const next = this.skipBlank();
+    const gap = this.text.slice(end, this.pos);
+    const endsMember = /^[,}\])]?$/.test(next) || (gap !== "" && /["']/.test(next));
+    // A comment that doesn't end the member leaves no reading, and scanning it again would be quadratic.
+    if (!endsMember) return /\S/.test(gap) ? undefined : this.bareString(start);
+    this.pos = end;
+    if (isNumber) return readNumber(token, this.dialect.quoted === true);
+    if (!JSON_WORDS.has(token)) this.liberties.add("python-literal");
+    return literal;
+  }
+
+  private bareString(start: number): string | undefined {
     if (!this.dialect.bareStrings) return undefined;
     this.pos = start;
     const text = this.run(BARE_STRING).trim();
-    if (this.pos === this.text.length || NOT_A_BARE_STRING.test(text)) return undefined;
+    if (this.pos === this.text.length || NOT_A_BARE_STRING.some((sign) => sign.test(text))) return undefined;
     this.liberties.add("quotes");
     this.sawBareString = true;
     return text;
   }
 
   private string(first: string): string | undefined {
-    const { delimiter, python = false, pathsAreLiteral = false } = this.dialect;
+    const { delimiter, python } = this.dialect;
     if (delimiter && this.take(delimiter)) return this.until(delimiter, false);
+    if (first === "\\") return this.escapedString();
     const isRaw = first === "r" && this.take("r");
-    const start = this.pos;
     const opener = this.peek();
     const triple = python && this.take(opener.repeat(3));
     if (!triple) this.pos++;
     const raw = this.until(triple ? opener.repeat(3) : (CLOSING_QUOTE[opener] as string), true);
-    if (raw === undefined || isRaw) return raw;
+    return raw === undefined || isRaw ? raw : this.decode(raw, opener);
+  }
+
+  private decode(raw: string, opener: string): string | undefined {
     if (opener !== '"') this.liberties.add("quotes");
     const hasControl = CONTROL.test(raw);
     if (hasControl) this.liberties.add("control-character");
     if (!raw.includes("\\")) return raw;
 
-    const asPython = python || opener === "'";
-    const mayBeJson = opener === '"' && !asPython && !hasControl && !pathsAreLiteral;
-    const strict = mayBeJson ? parseStrict(this.text.slice(start, this.pos)) : undefined;
+    const { pathsAreLiteral = false } = this.dialect;
+    const python = this.dialect.python === true || opener === "'";
+    const mayBeJson = opener === '"' && !python && !hasControl && !pathsAreLiteral;
+    const strict = mayBeJson ? parseStrict(this.text.slice(this.pos - raw.length - 2, this.pos)) : undefined;
     if (typeof strict === "string") return strict;
-    const decoded = decodeString(raw, { python: asPython, field: this.field?.slice(-16) ?? "", pathsAreLiteral });
+    const decoded = decodeString(raw, { python, field: this.field?.slice(-16) ?? "", pathsAreLiteral });
     if (decoded?.liberty) this.liberties.add(decoded.liberty);
     return decoded?.text;
+  }
+
+  /** Reads `\"…\"`. A quote inside it has three backslashes before it, and the closer has one. */
+  private escapedString(): string | undefined {
+    this.take(ESCAPED_QUOTE);
+    this.liberties.add("escaped-quotes");
+    const start = this.pos;
+    for (let part = this.until('"', false); part !== undefined; part = this.until('"', false)) {
+      let backslashes = 0;
+      while (part[part.length - 1 - backslashes] === "\\") backslashes++;
+      if (backslashes % 4 === 1) return decodeTwice(this.text.slice(start, this.pos - ESCAPED_QUOTE.length));
+      if (backslashes % 2 === 0) break;
+    }
+    return undefined;
   }
 }
 
@@ -196,8 +287,8 @@ function readNumber(text: string, quoted: boolean): number | Digits {
 export function readWhole(text: string, maxDepth: number, dialect: Dialect): { value?: Json; reader: JsonReader } {
   const reader = new JsonReader(`${text}\n`, 0, maxDepth, dialect);
   const value = reader.value();
-  if (reader.liberties.has("windows-path") && !dialect.pathsAreLiteral) {
-    return readWhole(text, maxDepth, { ...dialect, pathsAreLiteral: true });
-  }
-  return { value: reader.text.slice(reader.pos).trim() === "" ? value : undefined, reader };
+  if (reader.needsRereading) return readWhole(text, maxDepth, { ...dialect, pathsAreLiteral: true });
+  const rest = reader.text.slice(reader.pos);
+  const isWhole = dialect.spareBraces ? /^[\s}]*$/.test(rest) : rest.trim() === "";
+  return { value: isWhole ? value : undefined, reader };
 }

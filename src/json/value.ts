@@ -25,7 +25,8 @@ export function own<T>(object: Readonly<Record<string, T>>, key: string): T | un
 }
 
 export function numberOf(value: unknown): number | undefined {
-  return typeof value === "number" ? value : value instanceof Digits ? Number(value.text) : undefined;
+  if (value instanceof Digits) return Number(value.text);
+  return typeof value === "number" ? value : undefined;
 }
 
 export function isEmpty(value: Json | undefined): boolean {
@@ -55,6 +56,11 @@ export function merge(first: JsonObject, second: JsonObject): JsonObject | undef
   return Object.entries(second).some(([key, value]) => clashes(first, key, value))
     ? undefined
     : { ...first, ...second };
+}
+
+/** The values of the keys that both objects have, which `merge` keeps once. */
+export function valuesInBoth(first: JsonObject, second: JsonObject): Json[] {
+  return Object.keys(second).flatMap((key) => (Object.hasOwn(first, key) ? [second[key] ?? null] : []));
 }
 
 /** The object already gives this key another value. */
@@ -92,15 +98,15 @@ export function write(value: Json): string {
 export function writeStart(value: Json, length: number): string {
   if (typeof value === "string") return JSON.stringify(value.slice(0, Math.max(length, 0)));
   if (!Array.isArray(value) && !isObject(value)) return write(value);
-  const isList = Array.isArray(value);
-  let text = isList ? "[" : "{";
-  for (const key of isList ? value.keys() : Object.keys(value)) {
-    if (text.length > length) return text;
-    if (text.length > 1) text += ",";
-    if (!isList) text += `${writeStart(key, length)}:`;
-    text += writeStart((value as JsonObject)[key] ?? null, length - text.length);
+  const [opener, closer] = Array.isArray(value) ? "[]" : "{}";
+  let text = "";
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    if (text.length >= length) return `${opener}${text}`;
+    if (text !== "") text += ",";
+    if (typeof key === "string") text += `${writeStart(key, length)}:`;
+    text += writeStart((value as JsonObject)[key] ?? null, length - text.length - 1);
   }
-  return text + (isList ? "]" : "}");
+  return `${opener}${text}${closer}`;
 }
 
 export function hasDigits(value: Json, test?: (digits: Digits) => boolean): boolean {

@@ -57,13 +57,27 @@ export function meaningOf(key: string, shape: Shape, aliases: AliasTable): Meani
   return { fields, byAlias: true };
 }
 
-/** Whether a value is of the type that a built-in group is about. `from: 3` is a line number, not old text. */
-export function suitsGroup(key: string, field: string, sent: Json, fitted: Json): boolean {
+/** Whether a value is of the kind that a built-in group is about. `from: 3` is a line number, not old text. */
+export function suitsGroup(key: string, field: string, shape: Shape, sent: Json, fitted: Json): boolean {
   const [from, to] = [fold(key), fold(field)];
-  const group = GROUPS.find((names) => names.includes(from) && names.includes(to));
-  if (group?.[0] === "offset" || group?.[0] === "limit") return typeof fitted !== "string";
+  const group = GROUPS.find((names) => names.includes(from) && names.includes(to))?.[0];
+  if (group === undefined || group === "ignorecase") return true;
+  if (group === "offset" || group === "limit") return typeof fitted !== "string";
+  if (group === "path" && isOtherKindOfPath(from, to, shape.description)) return false;
   const isQuotedNumber = numberOf(sent) !== undefined && typeof fitted === "string";
-  return !group || group[0] === "ignorecase" || (typeof fitted !== "boolean" && !(isQuotedNumber && LOOSE.has(from)));
+  return typeof fitted !== "boolean" && !(isQuotedNumber && LOOSE.has(from));
+}
+
+/** A file is not a directory. The description decides for a field that is only called `path`. */
+function isOtherKindOfPath(key: string, field: string, description: string): boolean {
+  const [sent, wanted] = [kindOfPath(key), kindOfPath(field) ?? kindOfPath(description)];
+  return sent !== undefined && wanted !== undefined && sent !== wanted;
+}
+
+function kindOfPath(words: string): "file" | "directory" | undefined {
+  const [isFile, isDirectory] = [/file/i.test(words), /^dir$|director|folder/i.test(words)];
+  if (isFile === isDirectory) return undefined;
+  return isFile ? "file" : "directory";
 }
 
 export const TEMPLATE_TOKEN = /<\/?arg_(?:key|value)>|<\|"\|>|<escape>/;

@@ -1,31 +1,57 @@
-import type { Repair } from "./rule.js";
+import type { Repair, RuleClass } from "./rule.js";
+
+interface CallRuleText {
+  readonly class: RuleClass;
+  /** What was sent and what ran. */
+  readonly sent: string;
+  readonly advice: string;
+}
 
 const STRICT_JSON = "Send strict JSON.";
 const ONE_CALL_EACH = "Make each call separately.";
+const BACKSLASH = "Write a backslash as \\\\.";
 
-/** The repairs made to a call's name and text, before its values are walked: what was sent, and the advice. */
+const keeps = (sent: string, advice: string = STRICT_JSON): CallRuleText => ({ class: "keeps", sent, advice });
+const infers = (sent: string, advice: string): CallRuleText => ({ class: "infers", sent, advice });
+
+/** The repairs made to a call's name and text, before its values are walked. */
 export const CALL_RULES = {
-  "tool-name": ["another name", "Use the tool's exact name."],
-  "arguments-in-name": ["arguments inside the tool's name, ran with them as arguments", "Keep the name to itself."],
-  "parallel-wrapper": ["calls inside multi_tool_use.parallel, ran each by itself", ONE_CALL_EACH],
-  "several-objects": ["several objects as one call, ran each as a call", ONE_CALL_EACH],
-  "repeated-object": ["a repeated or empty object beside the arguments, ran once", "Send one object."],
-  "trailing-comma": ["a trailing comma, ran without it", STRICT_JSON],
-  comment: ["a comment, ran without it", STRICT_JSON],
-  quotes: ["keys or strings without double quotes, ran as if they had them", STRICT_JSON],
-  "python-literal": ["True, False or None, ran with true, false or null", STRICT_JSON],
-  "control-character": ["a raw line break or tab in a string, ran with it kept", "Write \\n and \\t in JSON strings."],
-  "invalid-escape": ["an invalid escape, ran with its backslash kept", "Write a backslash as \\\\."],
-  "windows-path": ["a path with single backslashes, ran with them kept", "Write a backslash as \\\\."],
-  "extra-brace": ["surplus braces, ran without them", STRICT_JSON],
-  "missing-brace": ["an object without its last brace, ran with it closed", STRICT_JSON],
-  "surrounding-text": ["text round the JSON object, ran with the object alone", "Send nothing but the object."],
-  "escaped-quotes": ["JSON with its quotes escaped, ran with it unescaped", STRICT_JSON],
-  "no-arguments": ["no arguments, ran with {}", "Send {} when there are no arguments."],
+  "tool-name": keeps("another name", "Use the tool's exact name."),
+  "arguments-in-name": keeps(
+    "arguments inside the tool's name, ran with them as arguments",
+    "Keep the name to itself.",
+  ),
+  "parallel-wrapper": keeps("calls inside multi_tool_use.parallel, ran each by itself", ONE_CALL_EACH),
+  "several-objects": infers("several objects as one call, ran each as a call", ONE_CALL_EACH),
+  "repeated-object": keeps("a repeated or empty object beside the arguments, ran once", "Send one object."),
+  "trailing-comma": keeps("a trailing comma, ran without it"),
+  "missing-comma": keeps("members with no comma between them, ran with it added"),
+  comment: keeps("a comment, ran without it", "Send strict JSON, with no comments."),
+  quotes: keeps("keys or strings without double quotes, ran as if they had them", "Send one object, in strict JSON."),
+  "python-literal": keeps("True, False or None, ran with true, false or null"),
+  "control-character": keeps(
+    "a raw line break or tab in a string, ran with it kept",
+    "Write \\n and \\t in JSON strings.",
+  ),
+  "escaped-space": keeps("\\n or \\t outside a string, ran with it as white space"),
+  "invalid-escape": keeps("an invalid escape, ran with its backslash kept", BACKSLASH),
+  "windows-path": keeps("a path with single backslashes, ran with them kept", BACKSLASH),
+  "extra-brace": keeps("surplus braces, ran without them"),
+  "missing-brace": keeps("an object without its last brace, ran with it closed"),
+  "surrounding-text": keeps("text round the JSON object, ran with the object alone", "Send nothing but the object."),
+  "escaped-quotes": keeps("JSON with its quotes escaped, ran with it unescaped"),
+  "no-arguments": keeps("no arguments, ran with {}", "Send {} when there are no arguments."),
 } as const;
 
 export type CallRule = keyof typeof CALL_RULES;
 
-export function callRepair(rule: CallRule, sent: string = CALL_RULES[rule][0]): Repair {
-  return { rule, advice: CALL_RULES[rule][1], change: `sent ${sent}` };
+/** `differs` is for a fix that has its own words, or that loses more than its rule's class says. */
+export function callRepair(rule: CallRule, differs?: Partial<CallRuleText>): Repair {
+  const usual = CALL_RULES[rule];
+  return {
+    rule,
+    advice: usual.advice,
+    class: differs?.class ?? usual.class,
+    change: `sent ${differs?.sent ?? usual.sent}`,
+  };
 }

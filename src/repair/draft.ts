@@ -17,8 +17,11 @@ export interface Draft {
   readonly values: readonly Json[];
   readonly repairs: readonly Repair[];
   readonly sources: Map<Json, string>;
-  readonly hasBareStrings: boolean;
+  /** A quote or a comma was missing, so a key that the tool doesn't know is a sign of a wrong reading. */
+  readonly isLoose: boolean;
 }
+
+const INFERS = { class: "infers" } as const;
 
 export function draftCall(
   call: ToolCall,
@@ -35,17 +38,17 @@ export function draftCall(
   if (typeof reading === "string") return faultIn(tool, reading);
   if (reading.values.some((value) => isHazardous(value, limits.depth))) return faultIn(tool, "forbidden-key");
 
-  const repairs = reading.rules.map((rule) => callRepair(rule));
+  const repairs = reading.rules.map((rule) => callRepair(rule, reading.inferred.includes(rule) ? INFERS : undefined));
   if (input !== call.input) repairs.unshift(callRepair("arguments-in-name"));
   else if (tool !== call.toolName) {
-    repairs.unshift(callRepair("tool-name", `the name ${quote(call.toolName)}, ran ${quote(tool)}`));
+    repairs.unshift(callRepair("tool-name", { sent: `the name ${quote(call.toolName)}, ran ${quote(tool)}` }));
   }
   const values = reading.values.length > 1 ? distinctObjects(reading.values) : reading.values;
   if (values.length < reading.values.length) repairs.push(callRepair("repeated-object"));
   if (values.length > 1) repairs.push(callRepair("several-objects"));
   if (values.length > limits.calls) throw new LimitError("calls");
   if (repairs.some((repair) => disabled.has(repair.rule))) return faultIn(tool, "syntax");
-  return { values, repairs, sources: reading.sources, hasBareStrings: reading.hasBareStrings };
+  return { values, repairs, sources: reading.sources, isLoose: reading.isLoose };
 }
 
 /** The tool that a name means, unless the rule for names is off or the tool is exempt from it. */

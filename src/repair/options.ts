@@ -16,7 +16,7 @@ import { type Aliases, type AliasTable, aliasTable } from "./aliases.js";
 import { CALL_RULES } from "./call-rules.js";
 import { type CustomRule, fromCustomRule } from "./custom-rule.js";
 import { EFFECTS } from "./effects.js";
-import type { Rule } from "./rule.js";
+import type { Rule, RuleClass } from "./rule.js";
 import { RULES } from "./rules/index.js";
 
 export interface RepairOptions {
@@ -39,7 +39,7 @@ export interface RepairOptions {
   limits?: Partial<Limits>;
 }
 
-type ValueKind = "strays" | "object" | "string" | "other";
+export type ValueKind = "strays" | "object" | "string" | "digits" | "other";
 
 export interface RepairSettings {
   readonly strict: boolean;
@@ -59,6 +59,11 @@ export const RULE_IDS: readonly string[] = [...new Set([...Object.keys(CALL_RULE
 const isAliases = (value: unknown): boolean =>
   isRecord(value) && Object.values(value).every((names) => Array.isArray(names) && names.every(isString));
 
+function isCustomRule(rule: unknown): boolean {
+  if (!isRecord(rule) || !isString(rule.id) || !isString(rule.advice) || typeof rule.fix !== "function") return false;
+  return [undefined, "keeps", "drops", "infers"].includes(rule.class as RuleClass);
+}
+
 export const REPAIR_CHECKS: Record<keyof RepairOptions, Check> = {
   strict: BOOLEAN,
   toolEffects: [
@@ -66,9 +71,7 @@ export const REPAIR_CHECKS: Record<keyof RepairOptions, Check> = {
     (value) => isRecord(value) && Object.values(value).every((effect) => EFFECTS.includes(effect as ToolEffect)),
   ],
   disableRules: listOf("rule ids", isString),
-  rules: listOf("{ id, advice, fix }", (rule) => {
-    return isRecord(rule) && isString(rule.id) && isString(rule.advice) && typeof rule.fix === "function";
-  }),
+  rules: listOf('{ id, advice, fix }, with an optional class of "keeps", "drops" or "infers"', isCustomRule),
   aliases: ['an object such as { path: ["location"] }', isAliases],
   toolAliases: [
     'an object such as { read: { path: ["location"] } }',
@@ -92,7 +95,13 @@ export function repairSettings(options: RepairOptions): RepairSettings {
   const active = [...custom, ...RULES].filter((rule) => !disabled.has(rule.id));
   const byKind = (...triggers: Rule["on"][]): Record<ValueKind, Rule[]> => {
     const on = (...more: Rule["on"][]): Rule[] => active.filter((rule) => [...triggers, ...more].includes(rule.on));
-    return { strays: on("strays", "object"), object: on("object"), string: on("string"), other: on() };
+    return {
+      strays: on("strays", "object"),
+      object: on("object"),
+      string: on("string"),
+      digits: on("digits"),
+      other: on(),
+    };
   };
   const forTools = Object.entries(options.toolAliases ?? {});
   return {

@@ -39,7 +39,7 @@ export function* repairValidated(call: ToolCall, request: CallRequest, settings:
   try {
     return yield* new Review(call, request, settings).verdict();
   } catch (error) {
-    return limitVerdict(call, error);
+    return limitVerdict(call, error, settings.strict);
   }
 }
 

@@ -1,19 +1,21 @@
 import { LimitError } from "../base/limits.js";
 import type { Liberty } from "../json/escapes.js";
-import { type Dialect, JsonReader } from "../json/reader.js";
+import { JsonReader } from "../json/reader.js";
 import { isObject, type Json, type JsonObject, parseStrict } from "../json/value.js";
 import type { Shape } from "../schema/shape.js";
-import { isNoise, isPlainValue } from "./loose-text.js";
+import { isPlainValue, kindOfNoise } from "./loose-text.js";
 
-export type SyntaxRule = Liberty | "surrounding-text" | "missing-brace" | "escaped-quotes" | "no-arguments";
+export type SyntaxRule = Liberty | "surrounding-text" | "missing-brace" | "no-arguments";
 
 export interface Reading {
   /** More than one when complete objects came back to back. */
   readonly values: Json[];
   readonly rules: SyntaxRule[];
+  /** The rules that had to infer, although their class is `keeps`. */
+  readonly inferred: SyntaxRule[];
   readonly sources: Map<Json, string>;
-  /** A string had no quotes, so a comma in it may have been read as the start of another field. */
-  readonly hasBareStrings: boolean;
+  /** A quote or a comma was missing, so text inside a value may have been read as another field. */
+  readonly isLoose: boolean;
 }
 
 export type SyntaxFault = "cut-off" | "syntax";
@@ -27,74 +29,100 @@ export interface Target {
   readonly mayBeCut: boolean;
 }
 
+const OPENS_VALUE = /^(?:["'{]|\[(?!TOOL_CALLS))/;
+const OPENS_ESCAPED_OBJECT = /^\{(?:\s|\\[nrt]){0,64}\\"/;
+
 /** Reads argument text, leniently but without completing anything. */
 export function readArguments(text: string, target: Target): Reading | SyntaxFault {
-  const { shape, maxDepth, mayBeCut } = target;
-  const lone = (value: Json, ...rules: SyntaxRule[]): Reading => {
-    return { values: [value], rules, sources: new Map(), hasBareStrings: false };
-  };
   const trimmed = text.trim();
-  if (trimmed === "" || trimmed === "None") return mayBeCut ? "cut-off" : lone({}, "no-arguments");
+  if (trimmed === "") return target.mayBeCut ? "cut-off" : lone({}, ["no-arguments"]);
+  const unescaped = OPENS_ESCAPED_OBJECT.test(trimmed) ? parseStrict(`"${trimmed}"`) : undefined;
+  if (typeof unescaped === "string") return lone(unescaped, ["escaped-quotes"]);
+  if (OPENS_VALUE.test(trimmed)) return readFrom(text, text.indexOf(trimmed.charAt(0)), target);
 
-  const unescaped = /^\{\s*\\"/.test(trimmed) ? parseStrict(`"${trimmed}"`) : undefined;
-  if (typeof unescaped === "string") return lone(unescaped, "escaped-quotes");
-
-  const opensValue = /^(?:["'{]|\[(?!TOOL_CALLS))/.test(trimmed);
-  const scalar = opensValue ? undefined : parseStrict(trimmed);
-  if (scalar !== undefined) return lone(scalar);
-  const start = opensValue ? text.indexOf(trimmed.charAt(0)) : text.indexOf("{");
-  if (start < 0) return mayBeCut ? "cut-off" : isPlainValue(trimmed, shape) ? lone(trimmed, "quotes") : "syntax";
-
-  const read = (dialect: Dialect): Reading | SyntaxFault => {
-    const reader = new JsonReader(text, start, maxDepth, dialect);
-    const reading = readValues(reader, target);
-    if (reader.tooDeep) throw new LimitError("depth");
-    const rereads = reader.liberties.has("windows-path") && !dialect.pathsAreLiteral;
-    return rereads ? read({ ...dialect, pathsAreLiteral: true }) : reading;
-  };
-  return read({ bareStrings: true });
+  const scalar = parseStrict(trimmed);
+  if (scalar !== undefined) return lone(scalar, []);
+  if (text.includes("{")) return readFrom(text, text.indexOf("{"), target);
+  if (target.mayBeCut) return "cut-off";
+  if (trimmed === "None") return lone(null, ["python-literal"]);
+  // Nothing shows that bare text is whole.
+  return isPlainValue(trimmed, target.shape) ? lone(trimmed, ["quotes"], ["quotes"]) : "syntax";
 }
 
-function readValues(reader: JsonReader, { toolName, shape, mayBeCut }: Target): Reading | SyntaxFault {
-  const { text } = reader;
-  const before = text.slice(0, reader.pos);
-  const values: Json[] = [];
-  const rules: SyntaxRule[] = [];
-  let end: number;
-  do {
-    const value = reader.value();
-    if (value === undefined) {
-      const { unclosed } = reader;
-      // `{"name": "read"` may be the start of an envelope, even for a tool whose one field is `name`.
-      if (!unclosed || mayBeCut || values.length > 0 || unclosed.name === toolName || !hasEveryField(unclosed, shape)) {
-        return reader.pos >= text.length || reader.starved ? "cut-off" : "syntax";
-      }
-      rules.push("missing-brace");
-    }
-    values.push(value === undefined ? (reader.unclosed as JsonObject) : value);
-    while (/[}\]]/.test(reader.skipBlank())) {
-      reader.pos++;
-      reader.liberties.add("extra-brace");
-    }
-    end = reader.pos;
-    reader.take(",");
-  } while (isObject(values[0]) && reader.skipBlank() === "{");
+function lone(value: Json, rules: SyntaxRule[], inferred: SyntaxRule[] = []): Reading {
+  return { values: [value], rules, inferred, sources: new Map(), isLoose: false };
+}
 
-  const hasTrailingComma = end < text.length && reader.skipBlank() === "";
-  if (hasTrailingComma && !isObject(values[0])) return "syntax";
-  const after = hasTrailingComma ? "" : text.slice(end);
-  if (hasTrailingComma) rules.push("trailing-comma");
-  if (before.trim() !== "" || after !== "" || before.includes("\uFEFF")) {
-    const spaced = /\s/.test(text.charAt(end - 1)) ? ` ${after}` : after;
-    if (!isNoise(before, spaced, values[0], toolName, shape)) return "syntax";
-    rules.push("surrounding-text");
-  }
+function readFrom(text: string, start: number, target: Target, pathsAreLiteral = false): Reading | SyntaxFault {
+  const reader = new JsonReader(text, start, target.maxDepth, { bareStrings: true, pathsAreLiteral });
+  const first = reader.value();
+  const reading = first === undefined ? readUnclosed(reader, target) : readOn(first, reader);
+  if (reader.tooDeep) throw new LimitError("depth");
+  if (reader.needsRereading) return readFrom(text, start, target, true);
+  if (!reading) return reader.pos >= text.length || reader.starved ? "cut-off" : "syntax";
+  return withSurroundings(reading, text.slice(0, start), reader, target);
+}
+
+function readingOf(values: Json[], reader: JsonReader): Reading {
   return {
     values,
-    rules: [...reader.liberties, ...rules],
+    rules: [...reader.liberties],
+    inferred: reader.sawRemark ? ["comment"] : [],
     sources: reader.sources,
-    hasBareStrings: reader.sawBareString,
+    isLoose: reader.sawBareString || reader.sawLooseKey,
   };
+}
+
+function readUnclosed(reader: JsonReader, { toolName, shape, mayBeCut }: Target): Reading | undefined {
+  const { unclosed } = reader;
+  // An object that names the tool may be an envelope, even for a tool with a field called `name`.
+  if (!unclosed || mayBeCut || unclosed.name === toolName || !hasEveryField(unclosed, shape)) return undefined;
+  const reading = readingOf([unclosed], reader);
+  reading.rules.push("missing-brace");
+  return reading;
+}
+
+/** Reads past surplus closers, and any objects that follow the first back to back. */
+function readOn(first: Json, reader: JsonReader): Reading | undefined {
+  const values = [first];
+  skipClosers(reader);
+  while (isObject(first) && reachesNextObject(reader)) {
+    const value = reader.value();
+    if (value === undefined) return undefined;
+    values.push(value);
+    skipClosers(reader);
+  }
+  return readingOf(values, reader);
+}
+
+function skipClosers(reader: JsonReader): void {
+  while (/[}\]]/.test(reader.skipBlank())) {
+    reader.pos++;
+    reader.liberties.add("extra-brace");
+  }
+}
+
+/** Steps over a comma, if another object or the end of the text follows it. */
+function reachesNextObject(reader: JsonReader): boolean {
+  const end = reader.pos;
+  const hasComma = reader.take(",");
+  const next = reader.skipBlank();
+  if (next === "" && hasComma) reader.liberties.add("trailing-comma");
+  if (next !== "" && next !== "{") reader.pos = end;
+  return next === "{";
+}
+
+/** Drops the text before and after what was read, if that can't be part of the call. */
+function withSurroundings(reading: Reading, before: string, reader: JsonReader, target: Target): Reading | SyntaxFault {
+  const { text, pos } = reader;
+  if (before.trim() === "" && pos === text.length && !before.includes("\uFEFF")) return reading;
+  const isSpaced = /\s/.test(text.charAt(pos - 1)) || /^\\[nrt]$/.test(text.slice(pos - 2, pos));
+  const after = isSpaced ? ` ${text.slice(pos)}` : text.slice(pos);
+  const noise = kindOfNoise(before, after, reading.values[0], target.toolName, target.shape);
+  if (!noise) return "syntax";
+  reading.rules.push("surrounding-text");
+  if (noise === "prose") reading.inferred.push("surrounding-text");
+  return reading;
 }
 
 /** With no field left to send, nothing can have been cut off but the brace. */

@@ -1,13 +1,13 @@
 import { LimitError } from "../base/limits.js";
 import { hasQuirk, type Quirk } from "../base/profiles.js";
-import { equal, isObject, type Json, type JsonObject, setOwn } from "../json/value.js";
+import { Digits, equal, isObject, type Json, type JsonObject, setOwn } from "../json/value.js";
 import { meets } from "../schema/bounds.js";
 import type { Checker } from "../schema/checker.js";
 import { fieldName, isOptional, type Place } from "../schema/place.js";
 import { isUnknownKey } from "../schema/problems.js";
 import { ARRAY, OBJECT, type Shape } from "../schema/shape.js";
 import type { AliasTable } from "./aliases.js";
-import type { RepairSettings } from "./options.js";
+import type { RepairSettings, ValueKind } from "./options.js";
 import { type CallContext, type Fix, OMIT, type Repair, type Rule, type Site } from "./rule.js";
 
 type Mended = Json | typeof OMIT;
@@ -19,6 +19,13 @@ interface Trial {
   readonly unknownKeys: number;
 }
 
+/** A user's rule replaced a value. */
+interface Act {
+  readonly rule: Rule;
+  readonly site: Site;
+  readonly ran: Mended;
+}
+
 const MAX_FIXES_PER_VALUE = 16;
 const NO_KEYS: readonly string[] = [];
 
@@ -28,9 +35,12 @@ export class Walk implements CallContext {
   unknownKeys = 0;
   readonly aliases: AliasTable;
   readonly maxDepth: number;
-  /** Says that the tool's own validator accepts the value at a place, whatever the JSON Schema says. */
-  vouchesFor: ((place: Place | undefined) => boolean) | undefined;
+  wholeNumbers = false;
+  /** The walk met a number. `JSON.parse` doesn't say how one was written. */
+  sawNumber = false;
   private depth = 0;
+  /** What users' rules did to the values that the walk is now inside. */
+  private readonly acts: Act[] = [];
   private trials: Map<Json, { shape: Shape; field: string; trial: Trial }[]> | undefined;
 
   constructor(
@@ -48,6 +58,10 @@ export class Walk implements CallContext {
     return hasQuirk(this.settings.profiles, this.modelId, quirk);
   }
 
+  accepts(value: Json, shape: Shape): boolean {
+    return this.checker.accepts(value, shape);
+  }
+
   asField({ shape, place, value: holder }: Site, key: string, value: Json): Mended | undefined {
     const at = { parent: place, key, within: shape };
     const trial = this.attempt(value, shape.field(key), at, isObject(holder) ? holder : undefined);
@@ -62,41 +76,68 @@ export class Walk implements CallContext {
     if (known) return this.adopt(known);
     if (shape.branches) return this.mendUnion(sent, shape, place, holder);
 
-    let value = sent;
-    for (let fixes = 0; fixes < MAX_FIXES_PER_VALUE; fixes++) {
+    const earlierActs = this.acts.length;
+    const fixed = this.applyFixes(sent, shape, place, holder);
+    const value = Array.isArray(fixed) || isObject(fixed) ? this.mendChildren(fixed, shape, place, holder) : fixed;
+    while (this.acts.length > earlierActs) this.acts.pop();
+    return value;
+  }
+
+  private applyFixes(sent: Json, shape: Shape, place?: Place, holder?: JsonObject): Mended {
+    let value: Mended = sent;
+    for (let fixes = 0; fixes < MAX_FIXES_PER_VALUE && value !== OMIT; fixes++) {
       const fix = this.firstFix(value, shape, place, holder);
       if (!fix) break;
-      if (fix.value === OMIT) return OMIT;
       value = fix.value;
     }
-    if (typeof value !== "object" || value === null) return value;
-
-    if (++this.depth > this.maxDepth + 1) throw new LimitError("depth");
-    if (Array.isArray(value)) value = shape.admits(ARRAY) ? this.mendItems(value, shape, place) : value;
-    else if (isObject(value) && shape.admits(OBJECT)) value = this.mendFields(value, shape, place, holder);
-    this.depth--;
     return value;
   }
 
   private firstFix(value: Json, shape: Shape, place?: Place, holder?: JsonObject): Fix | undefined {
-    const { rules } = this.settings;
-    const isMismatch = !meets(value, shape) && !this.vouchesFor?.(place);
+    if (typeof value === "number") this.sawNumber = true;
+    const isMismatch = !meets(value, shape);
     const object = isObject(value) && shape.admits(OBJECT) ? value : undefined;
     const strays = object ? straysOf(object, shape) : NO_KEYS;
-    const kind = object ? (strays.length > 0 ? "strays" : "object") : typeof value === "string" ? "string" : "other";
+    const kind = object ? objectKind(strays) : scalarKind(value);
     const site: Site = { value, shape, place, holder, strays, call: this };
 
-    for (const rule of rules[isMismatch ? "mismatch" : "match"][kind]) {
+    for (const rule of this.settings.rules[isMismatch ? "mismatch" : "match"][kind]) {
+      if (rule.on === "any" && this.hasActed(rule, site)) continue;
       // The lists are sorted by the kind of value that each rule takes.
       const fix = (rule as Rule & { on: "any" }).fix(site);
       if (!fix) continue;
-      const changes: readonly Repair["change"][] = fix.changes ?? [{ sent: value, ran: fix.value }];
-      for (const change of changes) {
-        this.repairs.push({ rule: rule.id, advice: rule.advice, place, change });
-      }
+      this.record(rule, site, fix);
       return fix;
     }
     return undefined;
+  }
+
+  private record(rule: Rule, site: Site, fix: Fix): void {
+    if (rule.on === "any") this.acts.push({ rule, site, ran: fix.value });
+    const changes: readonly Repair["change"][] = fix.changes ?? [{ sent: site.value, ran: fix.value }];
+    const ruleClass = fix.class ?? rule.class;
+    for (const [at, change] of changes.entries()) {
+      const account = at === 0 ? fix : undefined;
+      this.repairs.push({ rule: rule.id, advice: rule.advice, class: ruleClass, place: site.place, change, account });
+    }
+  }
+
+  /** A user's rule is never fed its own output, even after another rule has wrapped that in a list or an object. */
+  private hasActed(rule: Rule, { value, place }: Site): boolean {
+    return this.acts.some(({ rule: actor, site, ran }) => {
+      if (actor !== rule) return false;
+      const hadParts = Array.isArray(site.value) || isObject(site.value);
+      return site.place === place || !hadParts || agree(value, ran) || agree(value, site.value);
+    });
+  }
+
+  private mendChildren(value: Json, shape: Shape, place?: Place, holder?: JsonObject): Mended {
+    if (++this.depth > this.maxDepth + 1) throw new LimitError("depth");
+    let mended: Mended = value;
+    if (Array.isArray(value) && shape.admits(ARRAY)) mended = this.mendItems(value, shape, place);
+    else if (isObject(value) && shape.admits(OBJECT)) mended = this.mendObject(value, shape, place, holder);
+    this.depth--;
+    return mended;
   }
 
   private mendItems(items: Json[], shape: Shape, parent?: Place): Json[] {
@@ -110,27 +151,30 @@ export class Walk implements CallContext {
     return result;
   }
 
-  private mendFields(object: JsonObject, shape: Shape, parent?: Place, holder?: JsonObject): Json {
+  private mendObject(object: JsonObject, shape: Shape, place?: Place, holder?: JsonObject): Mended {
+    const mended = this.mendFields(object, shape, place);
+    const lostAField = mended !== object && Object.keys(mended).length < Object.keys(object).length;
+    // A dropped placeholder frees its field for an alias.
+    const freed =
+      lostAField && straysOf(mended, shape).length > 0 ? this.applyFixes(mended, shape, place, holder) : mended;
+    if (!isObject(freed)) return freed;
+    const result = freed === mended ? mended : this.mendFields(freed, shape, place, mended);
+    for (const key of straysOf(result, shape)) if (isUnknownKey(shape, key, result[key] ?? null)) this.unknownKeys++;
+    return result;
+  }
+
+  /** `settled` holds fields that are mended already. */
+  private mendFields(object: JsonObject, shape: Shape, parent?: Place, settled?: JsonObject): JsonObject {
     let result = object;
-    let unknownKeys = 0;
-    let omitted = false;
     for (const key of Object.keys(object)) {
       const sent = object[key] ?? null;
-      if (isUnknownKey(shape, key, sent)) {
-        unknownKeys++;
-        continue;
-      }
+      if (settled?.[key] === sent || isUnknownKey(shape, key, sent)) continue;
       const value = this.mend(sent, shape.field(key), { parent, key, within: shape }, object);
       if (value === sent) continue;
       if (result === object) result = { ...object };
-      omitted ||= value === OMIT;
       if (value === OMIT) delete result[key];
       else setOwn(result, key, value);
     }
-    // A dropped placeholder frees its field for an alias.
-    const freed = omitted && straysOf(result, shape).length > 0 && this.firstFix(result, shape, parent, holder)?.value;
-    if (isObject(freed)) return this.mend(freed, shape, parent, holder) as Json;
-    this.unknownKeys += unknownKeys;
     return result;
   }
 
@@ -146,7 +190,6 @@ export class Walk implements CallContext {
     const cost = (trial: Trial): number => trial.repairs.length + 2 * trial.unknownKeys;
     const least = Math.min(...trials.map(cost));
     const [best, ...tied] = trials.filter((trial) => cost(trial) === least);
-    const agree = (a: Mended, b: Mended): boolean => (a === OMIT || b === OMIT ? a === b : equal(a, b));
     return best && tied.every((trial) => agree(trial.value, best.value)) ? this.adopt(best) : value;
   }
 
@@ -182,10 +225,25 @@ export class Walk implements CallContext {
   }
 }
 
+const agree = (a: Mended, b: Mended): boolean => (a === OMIT || b === OMIT ? a === b : equal(a, b));
+
+const objectKind = (strays: readonly string[]): ValueKind => (strays.length > 0 ? "strays" : "object");
+
+function scalarKind(value: Json): ValueKind {
+  if (typeof value === "string") return "string";
+  return value instanceof Digits ? "digits" : "other";
+}
+
 /** All that rules read from a place. */
 const fieldId = (place?: Place): string => `${typeof place?.key}${isOptional(place)}${fieldName(place)}`;
 
 function straysOf(object: JsonObject, shape: Shape): readonly string[] {
   if (shape.declared.size === 0 && shape.extraKeys !== "closed") return NO_KEYS;
-  return Object.keys(object).filter((key) => !shape.declared.has(key));
+  let strays: string[] | undefined;
+  for (const key of Object.keys(object)) {
+    if (shape.declared.has(key)) continue;
+    strays ??= [];
+    strays.push(key);
+  }
+  return strays ?? NO_KEYS;
 }

@@ -106,7 +106,7 @@ test("a tool with no validator is repaired from its JSON Schema", async () => {
 test("a call that is several is declined, and a wrapper round one is not", async () => {
   const schema = z.object({ path: z.string() });
   const several = await run(schema, '{"path":"/a"}{"path":"/b"}');
-  expect(several).toMatchObject({ ran: [], results: [expect.stringContaining("one call at a time")] });
+  expect(several).toMatchObject({ ran: [], results: [expect.stringContaining("each call separately")] });
   const wrapped = { tool_uses: [{ recipient_name: "edit", parameters: { path: "/a" } }] };
   expect((await run(schema, wrapped, { name: "multi_tool_use.parallel" })).ran).toEqual([["edit", { path: "/a" }]]);
 });

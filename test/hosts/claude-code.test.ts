@@ -21,7 +21,7 @@ const payload = (hook_event_name: string, tool_name: string, tool_input: object,
 };
 const LINKED = { file_path: "/p/[notes.md](http://notes.md)", content: "[a.md](http://a.md)" };
 const PLAIN = { ...LINKED, file_path: "/p/notes.md" };
-const SWALLOWED = 'b</new_string>\n<parameter name="replace_all">true';
+const SWALLOWED = "b</new_string>\n</invoke>";
 const PRE = payload("PreToolUse", "Write", LINKED);
 const NOTE = expect.stringMatching(/^<repair_note>file_path: .*Markdown links\.<\/repair_note>$/);
 
@@ -49,12 +49,7 @@ test.each([
   ["Write", "claude", LINKED, PLAIN],
   ["Read", "claude", { file_path: "/p/[a.md](http:/a.md)", limit: "5", new_field: null }, { file_path: "/p/a.md" }],
   ["Grep", "kimi-k2", { pattern: "^main$", path: "^src$", "-i": true }, { path: "src" }],
-  [
-    "Edit",
-    "claude",
-    { file_path: "/p/a", old_string: "a", new_string: SWALLOWED },
-    { new_string: "b", replace_all: true },
-  ],
+  ["Edit", "claude", { file_path: "/p/a", old_string: "a", new_string: SWALLOWED }, { new_string: "b" }],
   ["Bash", "glm-4.6", { command: "ls</arg_value>", description: "List" }, { command: "ls" }],
 ])("%s from %s is repaired, with its other fields kept and no decision", (tool, model, sent, changed) => {
   expect(answer(payload("PreToolUse", tool, sent), model)).toEqual({

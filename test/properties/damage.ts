@@ -1,4 +1,12 @@
+import fc from "fast-check";
+
 const ALIASES = { path: "file_path", content: "file_content", limit: "max", oldText: "old_string" };
+
+export const picks = fc.array(fc.nat(119), { minLength: 1, maxLength: 40 });
+export function picker(numbers) {
+  let at = 0;
+  return (bound) => numbers[at++ % numbers.length] % bound;
+}
 
 /** Applies catalogued faults to a valid value. `pick(n)` gives a number below n, and 0 always means no fault. */
 export function damageValue(value, schema, pick) {

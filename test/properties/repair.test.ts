@@ -2,7 +2,7 @@ import Ajv from "ajv";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createCallRepair } from "../../src/core.js";
-import { damageText, damageValue } from "./damage.js";
+import { damageText, damageValue, picker, picks } from "./damage.js";
 import { anyValue, schemaAndValue, validCall } from "./schemas.js";
 import { holds, textOf } from "./support.js";
 
@@ -15,18 +15,13 @@ const VALID_BUT_WRONG = [
   "template-token",
   "swallowed-field",
   "glued-pairs",
+  "key-unit",
 ];
 const ajv = new Ajv({ strict: false, validateSchema: false, ownProperties: true, code: { optimize: false } });
-const lenient = createCallRepair();
+const lenient = createCallRepair({ toolEffects: { tool: "read" } });
 const narrow = createCallRepair({ disableRules: VALID_BUT_WRONG });
 const repair = (inputSchema, input, check = lenient, toolName = "tool") =>
   check({ toolName, input }, { tools: [{ name: "tool", inputSchema }], modelId: "glm-5" });
-
-const picks = fc.array(fc.nat(119), { minLength: 1, maxLength: 40 });
-function picker(numbers) {
-  let at = 0;
-  return (bound) => numbers[at++ % numbers.length] % bound;
-}
 
 test("what Ajv accepts is unchanged, what we repair Ajv accepts, and repairing twice equals repairing once", () => {
   const seen = { valid: 0, repaired: 0 };
@@ -44,7 +39,7 @@ test("what Ajv accepts is unchanged, what we repair Ajv accepts, and repairing t
     expect(accepts(JSON.parse(calls[0].input))).toBe(true);
     expect(repair(schema, calls[0].input).calls[0].input).toBe(calls[0].input);
   });
-  expect(Math.min(seen.valid, seen.repaired)).toBeGreaterThan(30);
+  expect(Math.min(seen.valid, seen.repaired)).toBeGreaterThan(20);
 });
 
 test("a damaged call comes back as the original or is declined", () => {

@@ -25,14 +25,31 @@ test("a repair keeps the digits of every other number", () => {
   );
 });
 
+test("a whole number loses its decimal point in a long call too, and for `number` only on request", () => {
+  const schema = closed({ text: string, count: integer, ms: { type: "number" }, any: {} });
+  for (const text of ["1.0,", "1.0,".repeat(200)]) {
+    const call = (count, ms) => `{"text":"${text}","count":${count},"ms":${ms},"any":[2.0]}`;
+    expect(repair(schema, call("5", "7.0")).outcome).toBe("clean");
+    expect(repair(schema, call("5.0", "7.0")).calls[0].input).toBe(call("5", "7.0"));
+    expect(repair(schema, call("5", "7.0"), {}, { wholeNumbers: true }).calls[0].input).toBe(call("5", "7"));
+    expect(repair(schema, call("5", "7.50"), {}, { wholeNumbers: true }).outcome).toBe("clean");
+    expect(repair(schema, call("1311223344556677889.0", "7")).calls[0].input).toBe(call("1311223344556677889", "7"));
+  }
+});
+
 test("a key with two values is not repaired", () => {
   expect(ran(READ, '{"path":"/a","path":"/b","limit":null}')).toBe("declined");
 });
 
 test("cutOff rules out input with no end mark", () => {
-  for (const input of ["", "/a", '{"path":"/a"']) {
-    expect(repair(closed({ "path?": string }), input).outcome).toBe("repaired");
-    expect(repair(closed({ "path?": string }), input, {}, { cutOff: true }).issues).toEqual([{ code: "cut-off" }]);
+  const options = { toolEffects: { tool: "read" } };
+  for (const [input, field] of [
+    ["", string],
+    ["/a", string],
+    ['{"path":["/a"]', list(string)],
+  ]) {
+    expect(repair(closed({ "path?": field }), input, options).outcome).toBe("repaired");
+    expect(repair(closed({ "path?": field }), input, options, { cutOff: true }).issues).toEqual([{ code: "cut-off" }]);
   }
 });
 
@@ -112,17 +129,6 @@ describe("options", () => {
     expect(ran(schema, { flags: [], n: "yes" }, { rules })).toBe("declined");
     expect(ran(schema, { flags: ["yes"] }, { rules, disableRules: ["yes"] })).toBe("declined");
   });
-
-  test("a custom rule can drop a field, and one that never settles still ends", () => {
-    const drop = {
-      id: "drop",
-      advice: "",
-      fix: ({ path }) => (path[0] === "limit" ? { value: undefined } : undefined),
-    };
-    expect(ran(READ, { path: "/a", limit: -1 }, { rules: [drop] })).toEqual({ path: "/a" });
-    const nest = { id: "nest", advice: "", fix: ({ value }) => ({ value: [value] }) };
-    expect(ran(READ, { path: "/a" }, { rules: [nest] })).toBe("declined");
-  });
 });
 
 describe("limits", () => {
@@ -148,9 +154,30 @@ describe("limits", () => {
     ["depth", "[".repeat(100_000), {}],
     ["depth", JSON.stringify({ next: nested(200, "{}") }), {}],
     ["calls", '{"n":1}{"n":2}{"n":3}', { calls: 2 }],
-  ])("past %s the call goes on as it came", (limit, input, limits) => {
-    const { outcome, calls, limit: reached } = repair(CHAIN, input, { limits, strict: true });
+  ])("past %s the call goes on as it came, or is refused under strict", (limit, input, limits) => {
+    const { outcome, calls, limit: reached } = repair(CHAIN, input, { limits });
     expect([outcome, reached, calls[0].input === input]).toEqual(["limit", limit, true]);
+    const refused = repair(CHAIN, input, { limits, strict: true });
+    expect(refused).toMatchObject({
+      outcome: "refused",
+      limit,
+      calls: [],
+      error: expect.stringMatching(/too .* Send/),
+    });
+  });
+
+  test.each([
+    ["a list", closed({ and: list({ $ref: "#" }) })],
+    ["a field", closed({ not: { $ref: "#" } })],
+    ["optional fields", closed({ "and?": list({ $ref: "#" }), "or?": list({ $ref: "#" }), "not?": { $ref: "#" } })],
+    ["a field beside an alias", closed({ not: { $ref: "#" }, "limit?": integer, "file?": string })],
+    ["a field beside a respelling", closed({ not: { $ref: "#" }, "Path?": string })],
+  ])("a small call to a schema that recurs through %s reaches no limit", (_, group) => {
+    const schema = { anyOf: [closed({ path: string, max: integer }), group] };
+    expect(ran(schema, { path: "a", max: "1" })).toEqual({ path: "a", max: 1 });
+    for (const sent of [{ path: "a", max: "x" }, { file: "a" }, { max: 1, other: 2 }, "5", '"a"', [[1]]]) {
+      expect(repair(schema, sent).outcome).not.toBe("limit");
+    }
   });
 
   test("the greatest depth allowed fits the stack, through unions too", () => {

@@ -63,7 +63,9 @@ async function repairFailed<Call extends SentCall>(
     return null;
   }
   try {
-    const verdict = await judge(failure, model, settings).catch((thrown) => limitVerdict(toolCall, thrown));
+    const verdict = await judge(failure, model, settings).catch((thrown) =>
+      limitVerdict(toolCall, thrown, settings.repair.strict),
+    );
     if (!earlier && !origins.get(toolCall)?.settings.observe) settings.reporter.verdict(toolCall, verdict, model);
     const [fixed] = verdict.calls;
     if (settings.observe) return null;

@@ -6,12 +6,14 @@ import { isNullWord, OMIT, type Rule } from "../rule.js";
 export const absentValue: Rule = {
   id: "absent-value",
   advice: "Leave out optional fields that you don't need.",
+  class: "drops",
   on: "mismatch",
   fix({ value, shape, place }) {
+    if (!isOptional(place)) return undefined;
+    const drops = [{ place, value }];
+    if (isEmpty(value) && !Array.isArray(value)) return { value: OMIT, drops };
     // Where null is allowed, the word may mean "clear it" as well as "unset", unless null is the default.
-    const isPlaceholder = isNullWord(value)
-      ? !shape.admits(NULL) || shape.defaultsToNull
-      : isEmpty(value) && !Array.isArray(value);
-    return isPlaceholder && isOptional(place) ? { value: OMIT } : undefined;
+    const meansAbsent = isNullWord(value) && (!shape.admits(NULL) || shape.defaultsToNull);
+    return meansAbsent ? { value: OMIT, class: "infers", drops } : undefined;
   },
 };

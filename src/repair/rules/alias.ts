@@ -4,6 +4,7 @@ import type { Rule } from "../rule.js";
 export const alias: Rule = {
   id: "alias",
   advice: "Use the field names in the tool's schema.",
+  class: "keeps",
   on: "strays",
   fix: (site) => rename(site, true),
 };

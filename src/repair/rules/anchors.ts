@@ -1,7 +1,7 @@
 import { meets } from "../../schema/bounds.js";
 import { fieldName } from "../../schema/place.js";
 import { roleOf } from "../../schema/roles.js";
-import type { Rule } from "../rule.js";
+import { convert, type Rule } from "../rule.js";
 
 // With any of these inside, the value may really be an expression.
 const REGEX_SYNTAX = /[*+?|^$]|\\[.dsw]\b|\\\.|\[[^\]]{0,40}-/;
@@ -9,6 +9,7 @@ const REGEX_SYNTAX = /[*+?|^$]|\\[.dsw]\b|\\\.|\[[^\]]{0,40}-/;
 export const anchors: Rule = {
   id: "anchors",
   advice: "Don't put ^ and $ round a value.",
+  class: "keeps",
   on: "string",
   fix({ value, shape, place, call }) {
     if (!value.startsWith("^") || !value.endsWith("$") || !call.hasQuirk("anchors")) return undefined;
@@ -17,6 +18,6 @@ export const anchors: Rule = {
     const role = roleOf(fieldName(place), shape);
     const isValid = meets(value, shape);
     if (isValid && !meets(inner, shape)) return undefined;
-    return role === "path" || role === "id" || (role === "other" && !isValid) ? { value: inner } : undefined;
+    return role === "path" || role === "id" || (role === "other" && !isValid) ? convert(value, inner) : undefined;
   },
 };

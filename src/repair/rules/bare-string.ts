@@ -8,6 +8,7 @@ const LOOKS_STRUCTURED = /^\s*(?:\{|\[\s*[{["']|"|```)|^\s*(?:undefined|\[object
 export const bareString: Rule = {
   id: "bare-string",
   advice: "Send the arguments as an object, with the field's name.",
+  class: "keeps",
   on: "mismatch",
   fix(site) {
     const { value, shape, place, call } = site;

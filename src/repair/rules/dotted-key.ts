@@ -1,4 +1,4 @@
-import { clashes, isObject, type Json, type JsonObject, own, without } from "../../json/value.js";
+import { isObject, type Json, type JsonObject, without } from "../../json/value.js";
 import { meaningOf } from "../aliases.js";
 import { hasWrongKeys, type Rule, type Site } from "../rule.js";
 import { quote } from "../wording.js";
@@ -10,6 +10,7 @@ const FORBIDDEN = /^(?:__proto__|constructor|prototype)$/;
 export const dottedKey: Rule = {
   id: "dotted-key",
   advice: "Send nested objects and arrays, not paths as keys.",
+  class: "keeps",
   on: "strays",
   fix(site) {
     const paths = site.strays.filter((key) => isPathInto(key, site));
@@ -44,14 +45,14 @@ function insert(
   const last = segments.pop() as string;
   let holder = root;
   for (const key of segments) {
-    const existing = own(holder, key) ?? {};
+    const existing = Object.hasOwn(holder, key) ? holder[key] : {};
     if (!isObject(existing)) return false;
     const next = made.has(existing) ? existing : { ...existing };
     made.set(next, [holder, key]);
     holder[key] = next;
     holder = next;
   }
-  if (clashes(holder, last, value)) return false;
+  if (Object.hasOwn(holder, last)) return false;
   holder[last] = value;
   return true;
 }

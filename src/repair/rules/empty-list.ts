@@ -5,6 +5,7 @@ import type { Rule } from "../rule.js";
 export const emptyList: Rule = {
   id: "empty-list",
   advice: "Write an empty list as [].",
+  class: "keeps",
   on: "mismatch",
   fix: ({ value, shape }) => (isObject(value) && isEmpty(value) && shape.admits(ARRAY) ? { value: [] } : undefined),
 };

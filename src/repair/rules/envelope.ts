@@ -1,8 +1,8 @@
-import { isObject, type Json, type JsonObject, merge, without } from "../../json/value.js";
+import { isEmpty, isObject, type Json, type JsonObject, merge, valuesInBoth, without } from "../../json/value.js";
 import { fold } from "../../schema/roles.js";
 import { meaningOf } from "../aliases.js";
 import { resolveName } from "../names.js";
-import { hasWrongKeys, type Rule, type Site } from "../rule.js";
+import { convert, hasWrongKeys, type Rule, type Site } from "../rule.js";
 import { quote } from "../wording.js";
 import { parseContainer } from "./stringified.js";
 
@@ -14,22 +14,33 @@ const SCHEMA_TYPE = /^(?:string|number|integer|boolean|array|object)$/;
 export const envelope: Rule = {
   id: "envelope",
   advice: "Send the fields themselves, with no wrapper.",
+  class: "keeps",
   on: "strays",
   fix(site) {
     const { value, place, call } = site;
     if (place) return undefined;
-    const wrappers = site.strays.filter((key) => isWrapperName(key, call.toolName) && opened(value[key], site));
-    const [key] = wrappers;
+    const [key, rival] = site.strays.filter(
+      (stray) => isWrapperName(stray, call.toolName) && opened(value[stray], site),
+    );
     const inner = key === undefined ? undefined : opened(value[key], site);
-    if (key === undefined || wrappers.length > 1 || !inner) return undefined;
+    if (key === undefined || rival !== undefined || !inner) return undefined;
     if (key === "properties" && Object.values(inner).some(isSchema)) return undefined;
-    if (!holdsArguments(inner, site) && !(hasWrongKeys(site) && Object.keys(inner).length === 0)) return undefined;
 
-    const beside = without(value, [key, ...Object.keys(value).filter((other) => isLabel(other, inner, site))]);
+    const labelKeys = Object.keys(value).filter((other) => other !== key && isLabel(other, inner, site));
+    const beside = without(value, [key, ...labelKeys]);
+    if (!holdsArguments(inner, beside, site)) return undefined;
     // An envelope that names another tool is not a call to this one.
     if (site.strays.some((other) => Object.hasOwn(beside, other) && NAME_KEY.test(fold(other)))) return undefined;
     const merged = merge(beside, inner);
-    return merged && { value: merged, changes: [`sent the arguments inside ${quote(key)}, ran with them unwrapped`] };
+    if (!merged) return undefined;
+    const labels = labelKeys.map((label) => value[label] ?? null);
+    return {
+      ...convert(value[key] ?? null, inner),
+      value: merged,
+      labels: isEmpty(inner) ? [...labels, inner] : labels,
+      copies: valuesInBoth(beside, inner),
+      changes: [`sent the arguments inside ${quote(key)}, ran with them unwrapped`],
+    };
   },
 };
 
@@ -42,13 +53,18 @@ function opened(value: Json | undefined, { call }: Site): JsonObject | undefined
   return isObject(inner) ? inner : undefined;
 }
 
-function holdsArguments(inner: JsonObject, site: Site<JsonObject>): boolean {
+function holdsArguments(inner: JsonObject, beside: JsonObject, site: Site<JsonObject>): boolean {
   const { shape, call } = site;
-  if (hasWrongKeys(site)) return Object.keys(inner).length > 0;
+  if (hasWrongKeys(site)) return true;
   if (shape.extraKeys === "record") return false;
-  const isField = (key: string): boolean =>
-    shape.declared.has(key) || meaningOf(key, shape, call.aliases).fields.length > 0;
-  return Object.keys(inner).some((key) => isField(key) || (isWrapperName(key, call.toolName) && isObject(inner[key])));
+  const isArgument = (key: string): boolean =>
+    shape.declared.has(key) ||
+    meaningOf(key, shape, call.aliases).fields.length > 0 ||
+    (isWrapperName(key, call.toolName) && isObject(inner[key]));
+  const keys = Object.keys(inner);
+  if (isEmpty(beside)) return keys.some(isArgument);
+  // Beside other arguments in a valid call it may be data, and it is where the schema welcomes more keys.
+  return shape.extraKeys !== "open" && keys.length > 0 && keys.every(isArgument);
 }
 
 /** A key that describes the envelope and is no argument. */

@@ -1,7 +1,7 @@
-import { isObject, type JsonObject, merge, own, without } from "../../json/value.js";
+import { isEmpty, isObject, type JsonObject, merge, own, valuesInBoth, without } from "../../json/value.js";
 import { ARRAY, OBJECT, type Shape } from "../../schema/shape.js";
 import { meaningOf } from "../aliases.js";
-import { hasWrongKeys, OMIT, type Rule, type Site } from "../rule.js";
+import { type Fix, hasWrongKeys, OMIT, type Rule, type Site } from "../rule.js";
 import { quote } from "../wording.js";
 
 interface Home {
@@ -10,28 +10,25 @@ interface Home {
   readonly keys: readonly string[];
 }
 
+// Each key is tried against each field.
+const MAX_STRAYS = 64;
+// The objects made here. Their keys are never nested again, which in a recursive schema would have no end.
+const made = new WeakSet<JsonObject>();
+
 export const flatFields: Rule = {
   id: "flat-fields",
   advice: "Nest fields as the schema does.",
+  class: "keeps",
   on: "strays",
   fix(site) {
-    if (!hasWrongKeys(site)) return undefined;
     const { value: object, shape, call } = site;
+    if (site.strays.length > MAX_STRAYS || made.has(object) || !hasWrongKeys(site)) return undefined;
     // A key that could mean one of the object's own fields is not known to be a nested one.
     const strays = site.strays.filter((key) => meaningOf(key, shape, call.aliases).fields.length === 0);
     const homes = [...shape.declared].flatMap((field) => homesIn(field, strays, site));
-    for (const { field, inList, keys } of homes) {
-      const moving = new Set(keys);
-      if (homes.some((other) => other.field !== field && other.keys.some((key) => moving.has(key)))) continue;
-      const existing = own(object, field) ?? {};
-      const moved = Object.fromEntries(keys.map((key) => [key, object[key] ?? null]));
-      const nested = isObject(existing) ? merge(existing, moved) : undefined;
-      if (!nested || (inList && Object.keys(existing).length > 0)) continue;
-      const value = inList ? [nested] : nested;
-      const fitted = call.asField(site, field, value);
-      if (fitted === undefined || fitted === OMIT) continue;
-      const change = `sent ${keys.slice(0, 5).map(quote).join(", ")} at the top, ran with them inside ${quote(field)}`;
-      return { value: { ...without(object, keys), [field]: value }, changes: [change] };
+    for (const home of homes) {
+      const fix = hasRival(home, homes, shape) ? undefined : moveInto(home, site);
+      if (fix) return fix;
     }
     return undefined;
   },
@@ -46,4 +43,33 @@ function homesIn(field: string, strays: readonly string[], { shape, call }: Site
     return { field, inList, keys: strays.filter((key) => nested.some((option) => knows(option, key))) };
   };
   return [home(options, false), home(items, true)].filter(({ keys }) => keys.length > 0);
+}
+
+/** Another field declares one of the keys too, or is an object that takes any key. */
+function hasRival({ field, keys }: Home, homes: readonly Home[], shape: Shape): boolean {
+  if (homes.some((other) => other.field !== field && other.keys.some((key) => keys.includes(key)))) return true;
+  const takesAnyKey = (option: Shape): boolean =>
+    option.admits(OBJECT) && (option.extraKeys === "record" || option.extraKeys === "open");
+  return [...shape.declared].some((other) => other !== field && shape.field(other).alternatives().some(takesAnyKey));
+}
+
+function moveInto({ field, inList, keys }: Home, site: Site<JsonObject>): Fix | undefined {
+  const { value: object, call } = site;
+  const sent = own(object, field);
+  const existing = sent ?? {};
+  if (!isObject(existing) || (inList && !isEmpty(existing))) return undefined;
+  const moved = Object.fromEntries(keys.map((key) => [key, object[key] ?? null]));
+  const nested = merge(existing, moved);
+  if (!nested) return undefined;
+  made.add(nested);
+  const value = inList ? [nested] : nested;
+  const fitted = call.asField(site, field, value);
+  if (fitted === undefined || fitted === OMIT) return undefined;
+  return {
+    value: { ...without(object, keys), [field]: value },
+    copies: valuesInBoth(existing, moved),
+    // A placeholder held the place of what is now there.
+    labels: sent !== undefined && isEmpty(sent) ? [sent] : [],
+    changes: [`sent ${keys.slice(0, 5).map(quote).join(", ")} at the top, ran with them inside ${quote(field)}`],
+  };
 }

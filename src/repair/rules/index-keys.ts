@@ -5,6 +5,7 @@ import type { Rule } from "../rule.js";
 export const indexKeys: Rule = {
   id: "index-keys",
   advice: "Send a list as a JSON array.",
+  class: "keeps",
   on: "mismatch",
   fix({ value, shape }) {
     const items = shape.admits(ARRAY) && !shape.admits(OBJECT) ? indexedItems(value) : undefined;

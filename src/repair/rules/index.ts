@@ -10,6 +10,7 @@ import { enumSpelling } from "./enum-spelling.js";
 import { envelope } from "./envelope.js";
 import { flatFields } from "./flat-fields.js";
 import { gluedPairs } from "./glued-pairs.js";
+import { htmlEntities } from "./html-entities.js";
 import { indexKeys } from "./index-keys.js";
 import { itemWrapper } from "./item-wrapper.js";
 import { jsonText } from "./json-text.js";
@@ -21,6 +22,7 @@ import { lines } from "./lines.js";
 import { noArguments } from "./no-arguments.js";
 import { nullWord } from "./null-word.js";
 import { numberText } from "./number-text.js";
+import { parentField } from "./parent-field.js";
 import { quotedScalar } from "./quoted-scalar.js";
 import { rootList } from "./root-list.js";
 import { singleItem } from "./single-item.js";
@@ -28,6 +30,7 @@ import { stringified } from "./stringified.js";
 import { swallowedField } from "./swallowed-field.js";
 import { templateToken } from "./template-token.js";
 import { typedValue } from "./typed-value.js";
+import { wholeNumber } from "./whole-number.js";
 import { wrapInList } from "./wrap-in-list.js";
 
 /** The first rule that has a fix for a value wins, and then the list starts again. */
@@ -36,6 +39,7 @@ export const RULES: readonly Rule[] = [
   templateToken,
   autoLink,
   anchors,
+  htmlEntities,
   // An enum's "none" is a value, so it is matched before "None" is dropped.
   enumSpelling,
   noArguments,
@@ -46,6 +50,7 @@ export const RULES: readonly Rule[] = [
   stringified,
   quotedScalar,
   numberText,
+  wholeNumber,
   rootList,
   lines,
   jsonText,
@@ -65,5 +70,6 @@ export const RULES: readonly Rule[] = [
   dottedKey,
   keyUnit,
   flatFields,
+  parentField,
   junkKey,
 ];

@@ -6,6 +6,7 @@ import type { Rule } from "../rule.js";
 export const itemWrapper: Rule = {
   id: "item-wrapper",
   advice: "Send a list as a plain JSON array, with no wrapper.",
+  class: "keeps",
   on: "mismatch",
   fix({ value, shape, place }) {
     if (!isObject(value) || !shape.admits(ARRAY) || shape.admits(OBJECT)) return undefined;

@@ -5,35 +5,53 @@ import { meaningOf } from "../aliases.js";
 import type { Rule, Site } from "../rule.js";
 import { quote } from "../wording.js";
 
+type JunkKind = "placeholder" | "label" | "copy";
+
 const MAX_COPIES_COMPARED = 16;
 
 export const junkKey: Rule = {
   id: "junk-key",
   advice: "Send only the fields in the tool's schema.",
+  class: "keeps",
   on: "strays",
   fix(site) {
+    const { value: object, shape, place } = site;
     // Where the schema lets the key through, the input is valid as it is.
-    const junk = site.strays.filter((key) => site.shape.field(key).types === 0 && saysNothing(key, site));
+    const forbidden = site.strays.filter((key) => shape.field(key).types === 0);
+    const junk = forbidden.flatMap((key) => {
+      const kind = junkKind(key, site);
+      return kind ? [{ key, kind, value: object[key] ?? null }] : [];
+    });
     if (junk.length === 0) return undefined;
+    const of = (kind: JunkKind): typeof junk => junk.filter((entry) => entry.kind === kind);
+    const drops = of("placeholder").map(({ key, value }) => ({ place: { parent: place, key, within: shape }, value }));
     return {
-      value: without(site.value, junk),
-      changes: junk.map((key) => `sent the key ${quote(key)}, ran without it`),
+      value: without(
+        object,
+        junk.map(({ key }) => key),
+      ),
+      class: drops.length > 0 ? "drops" : "keeps",
+      drops,
+      labels: of("label").map(({ value }) => value),
+      copies: of("copy").map(({ value }) => value),
+      changes: junk.map(({ key }) => `sent the key ${quote(key)}, ran without it`),
     };
   },
 };
 
-function saysNothing(key: string, { value: object, shape, place, strays, call }: Site<JsonObject>): boolean {
+function junkKind(key: string, { value: object, shape, place, strays, call }: Site<JsonObject>): JunkKind | undefined {
   const value = object[key] ?? null;
+  if (!place && value === call.toolName && /^(?:name|tool|toolname|function)$/.test(fold(key))) return "label";
+  if (echoesSchema(key, value, shape)) return "label";
   const { fields } = meaningOf(key, shape, call.aliases);
   // An empty string for an absent field, such as `new_string`, is a value.
-  if (isEmpty(value)) return value !== "" || fields.every((field) => Object.hasOwn(object, field));
-  if (!place && value === call.toolName && /^(?:name|tool|toolname|function)$/.test(fold(key))) return true;
-  if (echoesSchema(key, value, shape)) return true;
-  if (strays.length > MAX_COPIES_COMPARED) return false;
+  if (value === "" && !fields.every((field) => Object.hasOwn(object, field))) return undefined;
+  if (isEmpty(value)) return "placeholder";
+  if (strays.length > MAX_COPIES_COMPARED) return undefined;
   // A copy has the field's name too. `dry_run: true` doesn't repeat `force: true`.
   const stem = fold(key).replace(/(?:\d{1,2}|copy|dup|duplicate)$/, "");
   const named = [...shape.declared].filter((field) => fields.includes(field) || fold(field) === stem);
-  return named.some((field) => equal(own(object, field) ?? null, value));
+  return named.some((field) => equal(own(object, field) ?? null, value)) ? "copy" : undefined;
 }
 
 /** A keyword that the model copied from the schema, with the schema's own value. */

@@ -4,6 +4,7 @@ import type { Rule } from "../rule.js";
 export const keySpelling: Rule = {
   id: "key-spelling",
   advice: "Spell keys exactly as the schema does.",
+  class: "keeps",
   on: "strays",
   fix: (site) => rename(site, false),
 };

@@ -5,6 +5,7 @@ import type { Rule } from "../rule.js";
 export const keyedItems: Rule = {
   id: "keyed-items",
   advice: "Send a list as a JSON array.",
+  class: "keeps",
   on: "mismatch",
   fix({ value, shape }) {
     if (!isObject(value) || !shape.admits(ARRAY) || shape.admits(OBJECT)) return undefined;

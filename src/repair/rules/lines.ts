@@ -2,11 +2,12 @@ import { isEmpty, type JsonObject } from "../../json/value.js";
 import { fieldName } from "../../schema/place.js";
 import { roleOf } from "../../schema/roles.js";
 import { ARRAY, STRING } from "../../schema/shape.js";
-import type { Rule } from "../rule.js";
+import { convert, type Rule } from "../rule.js";
 
 export const lines: Rule = {
   id: "lines",
   advice: "Send text as one string, with \\n between its lines.",
+  class: "keeps",
   on: "mismatch",
   fix({ value, shape, place, holder }) {
     if (!Array.isArray(value) || isEmpty(value) || !shape.admits(STRING) || shape.admits(ARRAY) || shape.options) {
@@ -21,12 +22,12 @@ export const lines: Rule = {
     // A plural may be a list of texts, and lines that bring their own newline may want no other.
     if (!isText || /(?<!content)s$/i.test(name)) return undefined;
     return value.every((line) => typeof line === "string" && !line.endsWith("\n"))
-      ? { value: value.join("\n") }
+      ? convert(value, value.join("\n"))
       : undefined;
   },
 };
 
 /** Beside a `.json` path or a URL, a list may be the document itself. */
-export function expectsJson(holder: JsonObject | undefined): boolean {
+function expectsJson(holder: JsonObject | undefined): boolean {
   return Object.values(holder ?? {}).some((value) => typeof value === "string" && /^https?:|\.json$/i.test(value));
 }

@@ -1,17 +1,18 @@
 import { NUMBER as NUMBER_TEXT } from "../../json/reader.js";
 import { isUnsafeInteger } from "../../json/value.js";
 import { meets } from "../../schema/bounds.js";
-import type { Rule } from "../rule.js";
+import { convert, type Rule } from "../rule.js";
 
 export const quotedScalar: Rule = {
   id: "quoted-scalar",
   advice: "Send numbers and booleans without quotes.",
+  class: "keeps",
   on: "mismatch",
   fix({ value, shape }) {
     if (typeof value !== "string" || value.length > 64) return undefined;
     const text = value.trim();
     const scalar = /^(?:true|false)$/i.test(text) ? text.length === 4 : exactNumber(text);
-    return scalar !== undefined && meets(scalar, shape) ? { value: scalar } : undefined;
+    return scalar !== undefined && meets(scalar, shape) ? convert(value, scalar) : undefined;
   },
 };
 

@@ -5,6 +5,7 @@ import { OMIT, type Rule } from "../rule.js";
 export const rootList: Rule = {
   id: "root-list",
   advice: "Send the arguments as one object.",
+  class: "keeps",
   on: "mismatch",
   fix(site) {
     const { value, shape, place, call } = site;

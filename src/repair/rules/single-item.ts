@@ -6,6 +6,7 @@ import { isNullWord, type Rule } from "../rule.js";
 export const singleItem: Rule = {
   id: "single-item",
   advice: "Send one value, not a list of one.",
+  class: "keeps",
   on: "mismatch",
   fix({ value, shape, place }) {
     if (!Array.isArray(value) || value.length !== 1 || shape.admits(ARRAY)) return undefined;

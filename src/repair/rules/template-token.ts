@@ -2,7 +2,7 @@ import { meets } from "../../schema/bounds.js";
 import { fieldName } from "../../schema/place.js";
 import { isProse, roleOf } from "../../schema/roles.js";
 import { TEMPLATE_TOKEN } from "../aliases.js";
-import type { Rule } from "../rule.js";
+import { convert, type Rule } from "../rule.js";
 
 const LEADING = /^(?:<\/?arg_(?:key|value)>|<\|"\|>){1,3}/;
 const TRAILING = /(?:<\/?arg_(?:key|value)>>?|<\|"\|>){1,3}(?:\n?<\/tool_call>)?\n?$/;
@@ -11,6 +11,7 @@ const LONGEST_TAIL = 60;
 export const templateToken: Rule = {
   id: "template-token",
   advice: "Keep chat-template tokens out of values.",
+  class: "keeps",
   on: "string",
   fix({ value, shape, place, call }) {
     if (!value.startsWith("<") && !value.endsWith(">") && !value.endsWith(">\n")) return undefined;
@@ -20,7 +21,7 @@ export const templateToken: Rule = {
     if (!call.hasQuirk(quirk) && meets(value, shape)) return undefined;
     // A pair of tags round prose is a document that quotes them.
     const isBalanced = value.startsWith("<arg_") && !value.endsWith(inner);
-    return isBalanced && isProse(roleOf(fieldName(place), shape)) ? undefined : { value: inner };
+    return isBalanced && isProse(roleOf(fieldName(place), shape)) ? undefined : convert(value, inner);
   },
 };
 

@@ -7,12 +7,13 @@ import type { Rule } from "../rule.js";
 export const typedValue: Rule = {
   id: "typed-value",
   advice: "Send the value itself, without its type.",
+  class: "keeps",
   on: "mismatch",
   fix({ value, shape, place }) {
     // In free text, the object may be the text that was meant.
     if (!isObject(value) || shape.admits(ARRAY | OBJECT) || isProse(roleOf(fieldName(place), shape))) return undefined;
     const { type, value: inner, ...rest } = value;
     if (typeof type !== "string" || inner === undefined || Object.keys(rest).length > 0) return undefined;
-    return (TYPES.get(type) ?? 0) & typeOf(inner) & shape.types ? { value: inner } : undefined;
+    return (TYPES.get(type) ?? 0) & typeOf(inner) & shape.types ? { value: inner, labels: [type] } : undefined;
   },
 };

@@ -7,10 +7,20 @@ import { isNullWord, type Rule } from "../rule.js";
 // A list or object that didn't parse: it is damaged or cut off. `[id].tsx` and `[WIP] title` are ordinary text.
 const BROKEN_CONTAINER = /^\s*(?:\{\s*(?:["']|\w+:|$)|\[(?![\w.-]{1,40}\][^,\]])|\(["'])/;
 const SHELL_TEST = /^\[\[? (?:! )?-[a-zA-Z] [^,\n]{1,200} \]/;
+const ARGUMENT_VECTOR = /^(?:command|cmd|args|argv|arguments|flags)$/i;
+// The commas in `*.{ts,js}` and `a{1,2}` are part of one pattern.
+const BRACES = /\{[^{}]{0,200}\}/g;
+const SEPARATOR = /[,;，、；]/;
+const JOINER = /[|&]|\s(?:and|or|\+)\s/;
+// Starts with a capital, and ends with two words and a stop.
+const SENTENCE = [/^\p{Lu}/u, /\p{L} [\p{L}\d']{1,40}[.?!]$/u];
+// A file, an address, a pattern or a number, and not a word.
+const TOKEN = /\w[.@/:=]\w|[*/]|^[.#@-]\w|\d/;
 
 export const wrapInList: Rule = {
   id: "wrap-in-list",
   advice: "Send an array, even for one value.",
+  class: "keeps",
   on: "mismatch",
   fix({ value, shape, place }) {
     if (!shape.admits(ARRAY) || shape.admits(typeOf(value)) || isEmpty(value) || isNullWord(value)) return undefined;
@@ -29,8 +39,13 @@ function mayBeSeveral(text: string, name: string, role: Role): boolean {
   if (BROKEN_CONTAINER.test(text) && !(role === "command" && SHELL_TEST.test(text))) return true;
   if (isProse(role)) return false;
   // `ls -la` for an argument vector is two items.
-  if (/^(?:command|cmd|args|argv|arguments|flags)$/i.test(name)) return /\s/.test(text);
-  return role === "command" || role === "query"
-    ? text.includes("\n")
-    : /[,;\n]/.test(text.replace(/\{[^{}]{0,200}\}/g, ""));
+  if (ARGUMENT_VECTOR.test(name)) return /\s/.test(text);
+  if (text.includes("\n")) return true;
+  if (role === "command" || SENTENCE.every((sign) => sign.test(text))) return false;
+  const bare = text.replace(BRACES, "").trim();
+  const words = bare.split(/\s+/);
+  if (SEPARATOR.test(bare) || (words.length > 1 && words.every((word) => TOKEN.test(word)))) return true;
+  if (role === "path" || role === "id") return words.length > 1 || bare.includes("|");
+  // In a search, `a|b` and `cats and dogs` are one. So is a URL with `&` in it.
+  return role !== "query" && !/^https?:\S+$/.test(bare) && JOINER.test(bare);
 }

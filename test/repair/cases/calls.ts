@@ -1,8 +1,12 @@
-import { BASH, closed, GREP, integer, list, open, READ, string, WRITE } from "../../support/schemas.js";
+import { BASH, closed, EDIT, GREP, integer, list, open, READ, string, WRITE } from "../../support/schemas.js";
 
 const A = { path: "/a" };
 const named = (name, ...tools) => ({ name, tools: tools.map((other) => ({ name: other, inputSchema: READ })) });
 const use = (recipient_name, parameters) => ({ recipient_name, parameters });
+const E = { oldText: "a", newText: "b" };
+const E_TEXT = JSON.stringify(E);
+const ROWS = closed({ rows: list(list(integer)) });
+const OWNER = closed({ owner: { type: ["string", "null"] } });
 const PARALLEL = { name: "multi_tool_use.parallel" };
 
 export default {
@@ -110,6 +114,35 @@ export default {
       [GREP, '{"pattern":"a","include":["x",,"y"]}'],
     ],
   },
+  "missing-comma": {
+    fixes: [
+      [WRITE, '{\n "path": "/a"\n "content": "b"\n}', { ...A, content: "b" }],
+      [READ, '{"limit": 5 "offset": 1\n"path": "/a"}', { ...A, limit: 5, offset: 1 }],
+      [GREP, `{'ignoreCase': True 'pattern': 'a'}`, { pattern: "a", ignoreCase: true }],
+      [EDIT, `{"edits":[${E_TEXT}${E_TEXT}]"path":"/a"}`, { ...A, edits: [E, E] }],
+      [ROWS, '{"rows": [[1]\n[2]]}', { rows: [[1], [2]] }],
+    ],
+    leaves: [
+      [GREP, '{"pattern":"a","include":["old" "notes"]}'],
+      [ROWS, '{"rows": [[1 000]]}'],
+      [READ, '{"path":"/a""limit":5}'],
+      [READ, '{"path":"/a" "path":"/b"}'],
+      [READ, '{"path":"/a" "limit":5'],
+      [open({ text: string }), '{"text":"set " "mode": "fast"}'],
+    ],
+  },
+  "escaped-space": {
+    fixes: [
+      [READ, String.raw`{\n\t"path": "/a",\r\n  "limit": 5\n}\n`, { ...A, limit: 5 }],
+      [GREP, String.raw`{"include": \n["x"]\n, "pattern": "a\nb \\n"}`, { include: ["x"], pattern: "a\nb \\n" }],
+      [GREP, String.raw`{"pattern":"a","ignoreCase":\ntrue\n}`, { pattern: "a", ignoreCase: true }],
+    ],
+    leaves: [
+      [WRITE, String.raw`{"path":"/a","content":"first"\n"second"}`],
+      [READ, String.raw`{"path":"/a",\n`],
+      [READ, String.raw`{"path": /a\n}`],
+    ],
+  },
   comment: {
     fixes: [
       [READ, '{ // the file\n"path": "http://a/*b*/" /* it */ }', { path: "http://a/*b*/" }],
@@ -117,6 +150,10 @@ export default {
     ],
     leaves: [
       [READ, '{"path":"/a" /* cut'],
+      ...["/* ... */", "/* 98 more */", "// and the rest\n", "# etc.\n", "/* … */"].map((comment) => [
+        ROWS,
+        `{"rows":[[1, ${comment} 100]]}`,
+      ]),
       [WRITE, '{"path":"/a","content":"<a href="#top">x</a>"}'],
       [BASH, '{"command":"grep -v " # " f"\n}'],
       [closed({ command: string }), '{"command":"rm -rf "/*.tmp""}'],
@@ -131,6 +168,7 @@ export default {
       [WRITE, '{path: /a, content: “say "hi"”}', { ...A, content: 'say "hi"' }],
       [READ, '{"path": src/a.ts, "limit": 5}', { path: "src/a.ts", limit: 5 }],
       [closed({ zip: string }), '{"zip": 02134}', { zip: "02134" }],
+      [READ, '{path": "/a", limit": 5}', { ...A, limit: 5 }],
       [READ, "/a", A],
       [BASH, "ls -la", { command: "ls -la" }],
     ],
@@ -146,12 +184,20 @@ export default {
       [BASH, "I will list the files."],
       [BASH, "error: no arguments"],
       [READ, "N/A"],
+      [OWNER, '{"owner": none}'],
+      [OWNER, '{"owner": NIL}'],
+      [WRITE, '{"path": "/a", "content": "He said "yes", then": "no"}'],
+      [open({ text: string }), '{"text": "pick one", then": "no"}'],
       [BASH, 'mand":"ls"}'],
       [READ, "the main file"],
     ],
   },
   "python-literal": {
-    fixes: [[GREP, `{"pattern": "True", "ignoreCase": True, "include": None}`, { pattern: "True", ignoreCase: true }]],
+    fixes: [
+      [GREP, `{"pattern": "True", "ignoreCase": True, "include": None}`, { pattern: "True", ignoreCase: true }],
+      [GREP, '{"pattern": "a", "ignoreCase": FALSE}', { pattern: "a", ignoreCase: false }],
+      ...["Null", "NULL"].map((word) => [OWNER, `{"owner": ${word}}`, { owner: null }]),
+    ],
     leaves: [
       [GREP, '{"pattern": "a", "ignoreCase": Tru}'],
       [GREP, { pattern: "None" }],
@@ -179,6 +225,10 @@ export default {
       [GREP, String.raw`{"pattern":"\\d+"}`],
       [WRITE, String.raw`{"path":"/a","content":"$\alpha \times 2$"}`],
       [BASH, String.raw`{"command":"echo it\'s"}`],
+      [BASH, String.raw`{"command":"sed 's/\/a\/\(b\)/x/' f"}`],
+      [WRITE, String.raw`{"path":"/a","content":"a \\ \alpha"}`],
+      [closed({ a: string, b: string }), String.raw`{"a":"\bfoo\b","b":"\d+"}`],
+      [closed({ src: string, dest: string }), String.raw`{"src":"work\docs","dest":"backup\new.txt"}`],
       [BASH, String.raw`{"command":"del src\ui\temp.txt"}`],
       [WRITE, String.raw`{"path":"/a","content":"\(a \times b\)"}`],
       [WRITE, String.raw`{"path":"/a","content":"\(a \neq b\)"}`],
@@ -193,6 +243,7 @@ export default {
         String.raw`\\host\share\new`,
         "C:\\Users\\u1234\\new",
       ].map((path) => [READ, `{"path":"${path}"}`, { path }]),
+      [WRITE, String.raw`{"path":"C:\work\a","content":"one\ntwo"}`, { path: "C:\\work\\a", content: "one\ntwo" }],
       [BASH, String.raw`{"command":"type C:\work\new.txt"}`, { command: String.raw`type C:\work\new.txt` }],
       [
         closed({ a: string, b: string }),
@@ -206,29 +257,39 @@ export default {
       [BASH, String.raw`{"command":"cd C:\Users\me\nnpm test"}`],
       [WRITE, String.raw`{"path":"/a","content":"C:\Windows\app.exe\nexit 0\n"}`],
       [READ, String.raw`{'path':'C:\temp\new'}`],
+      [closed({ to: string, from: string }), String.raw`{"to":"my backup\temp","from":"C:\work\a"}`],
       [READ, '{"path":"C:\\work\\caf\\u00e9.txt"}'],
       [READ, String.raw`{'path':'C:\work\it\'s.txt'}`],
       [WRITE, String.raw`{"path":"/a","content":"see\nC:\work\next line"}`],
     ],
   },
   "extra-brace": {
-    fixes: ['{{"path":"/a"}}', '{"path":"/a"}}}', '{"path":"/a"}]', '{ {"path":"/a"} }\n'].map((input) => [
-      READ,
-      input,
-      A,
-    ]),
+    fixes: [
+      ...['{{"path":"/a"}}', '{"path":"/a"}}}', '{"path":"/a"}]', '{ {"path":"/a"} }\n'].map((input) => [
+        READ,
+        input,
+        A,
+      ]),
+      [EDIT, `{"path":"/a","edits":[${E_TEXT}},${E_TEXT}}]}`, { ...A, edits: [E, E] }],
+    ],
     leaves: [
+      [EDIT, '{"path":"/a","edits":[{"oldText":"a"},"newText":"b"}]}'],
+      [EDIT, `{"path":"/a","edits":[${E_TEXT}}`],
       [READ, '{"path":"/a"}, "limit":5}'],
       [BASH, '{"command":"echo "}" && rm x"}'],
     ],
   },
   "missing-brace": {
     fixes: [
-      [WRITE, '{"path":"/a","content":"b"', { ...A, content: "b" }],
+      [EDIT, `{"path":"/a","edits":[${E_TEXT}]`, { ...A, edits: [E] }],
       [closed({ ids: list(integer) }), '{"ids":[1,2]\n', { ids: [1, 2] }],
     ],
     leaves: [
-      [closed({ name: string }), '{"name":"tool"'],
+      [closed({ name: string, options: READ }), '{"name":"tool","options":{"path":"/a"}'],
+      [WRITE, '{"path":"/a","content":"b"'],
+      [closed({ force: { type: "boolean" } }), '{"force":true'],
+      [GREP, '{"pattern":"a","include":["x"]'],
+      [open({ ids: list(integer) }), '{"ids":[1,2]'],
       [READ, '{"path":"/a"'],
       [open({ path: string }), '{"path":"/a"'],
       [closed({ count: integer }), '{"count":1'],
@@ -267,7 +328,22 @@ export default {
     ],
   },
   "escaped-quotes": {
-    fixes: [[READ, String.raw`{\"path\": \"/a\"}`, A]],
-    leaves: [[READ, String.raw`{\"path\": \"/a`]],
+    fixes: [
+      [READ, String.raw`{\"path\": \"/a\"}`, A],
+      [READ, String.raw`{\n  \"path\": \"/a\"\n}`, A],
+      [READ, String.raw`{"path": \"/a\", "limit": 5}`, { ...A, limit: 5 }],
+      [GREP, String.raw`{"include": [\"x\", \"y\"], "pattern": "a"}`, { pattern: "a", include: ["x", "y"] }],
+      [
+        EDIT,
+        String.raw`{"path":"/a","edits":[{\"oldText\":\"say \\\"a\\\"\",\"newText\":\"b\\nc\\\\\"}]}`,
+        { ...A, edits: [{ oldText: 'say "a"', newText: "b\nc\\" }] },
+      ],
+    ],
+    leaves: [
+      [READ, String.raw`{\"path\": \"/a`],
+      [GREP, String.raw`{"pattern": "a", "include": [\"x\", \"y`],
+      [READ, String.raw`{"path": \"/a", "limit": 5}`],
+      [READ, String.raw`{"path": \"C:\\new\"}`],
+    ],
   },
 };
