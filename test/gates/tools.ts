@@ -10,7 +10,7 @@ export const TOOLS = Object.entries({
   delete_rows: object({ table: TEXT, where: object({ id: { type: "integer" } }), dryRun: { type: "boolean" } }, [
     "table",
   ]),
-  update_ticket: object({ id: TEXT, owner: TEXT }, ["id"]),
+  update_ticket: object({ id: TEXT, title: TEXT, owner: TEXT }, ["id"]),
   github__create_issue: object({ title: TEXT }, ["title"]),
   send_mail: object({ to: TEXT, body: TEXT, bcc: TEXT }, ["to", "body"]),
 }).map(([name, parameters]) => ({ name, parameters }));
