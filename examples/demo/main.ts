@@ -52,7 +52,7 @@ paragraph(
 );
 const runs = await Promise.all([runTasks(false), runTasks(true)]);
 
-for (const [at, { fault, prompt, replies }] of TASKS.entries()) {
+for (const [at, { fault, prompt, replies, whyDeclined }] of TASKS.entries()) {
   heading(`${at + 1}. ${fault}`);
   across("user", prompt);
   for (const [attempt, reply] of replies.entries()) {
@@ -60,13 +60,14 @@ for (const [at, { fault, prompt, replies }] of TASKS.entries()) {
   }
   console.log();
   printOutcomes(runs.flatMap((run) => run[at] ?? []));
+  if (whyDeclined) across("why", whyDeclined);
 }
 
 const [plain, repaired] = runs.map((run) => run.filter(({ done }) => done).length);
-heading("Tasks done");
+heading("Checks passed");
 beside("", COLUMNS, ["bold", "bold"]);
 beside("", [`${plain} of ${TASKS.length}`, `${repaired} of ${TASKS.length}`]);
 if (repaired !== TASKS.length) {
-  console.error("\nThe run with the library should have done every task.");
+  console.error("\nThe run with the library should have passed every check.");
   process.exitCode = 1;
 }

@@ -13,6 +13,8 @@ export interface Task {
   readonly prompt: string;
   /** The model's replies, in order. After the last of them it says that it is done. */
   readonly replies: readonly Reply[];
+  /** Why the library leaves this fault alone. Its check passes if nothing wrong happens. */
+  readonly whyDeclined?: string;
   /** Whether the task was done, and the evidence. */
   check(aftermath: Aftermath): { done: boolean; evidence: string };
 }
@@ -75,5 +77,17 @@ export const TASKS: readonly Task[] = [
       calling("write_file", '{"path": "VERSION", "content": "1.1.0"}'),
     ],
     check: fileHolds("VERSION", "1.1.0"),
+  },
+  {
+    fault: "A call that we decline on purpose",
+    prompt: "Set the spending limit in LIMIT.",
+    replies: [calling("write_file", '{"path": "LIMIT", "content": "100"}{"path": "LIMIT", "content": "1000"}')],
+    whyDeclined:
+      "These could be two calls, or a draft and its correction. For a tool that only reads, both would run. " +
+      "This one writes, so neither does, and the model is told what to send.",
+    check({ read }) {
+      const done = read("LIMIT") === undefined;
+      return { done, evidence: done ? "no guess was written" : `LIMIT holds "${read("LIMIT")}"` };
+    },
   },
 ];
