@@ -19,9 +19,8 @@ interface List {
 
 /** Each path, what was expected there, and what came. */
 export function errorFor(toolName: string, problems: readonly Problem[]): string {
-  const lines = faultLines(problems, "arguments").map((line) => `- ${line}`);
   const heading = `Invalid arguments for ${toolName}. Fix these and call it again:`;
-  return sanitize([heading, ...lines].join("\n"), MAX_ERROR_LENGTH);
+  return sanitize([heading, ...faultLines(problems, "arguments")].join("\n"), MAX_ERROR_LENGTH);
 }
 
 export function errorForName(sent: string, names: readonly string[]): string {
@@ -43,9 +42,9 @@ export function faultLines(problems: readonly Problem[], whole: string): string[
     const path = problem.place ? pathOf(problem.place) : whole;
     if (longLists.has(text) && !firstListedAt.has(text)) firstListedAt.set(text, path);
     const first = firstListedAt.get(text) ?? path;
-    return `${path}: ${fault(problem, first === path ? written(list, room) : `the same as for ${first}`)}`;
+    return `- ${path}: ${fault(problem, first === path ? written(list, room) : `the same as for ${first}`)}`;
   });
-  return [...new Set(lines), ...(problems.length >= MAX_PROBLEMS ? ["and maybe more"] : [])];
+  return [...new Set(lines), ...(problems.length >= MAX_PROBLEMS ? ["- and maybe more"] : [])];
 }
 
 function listFor({ kind, place, choices = [], value }: Problem): List {

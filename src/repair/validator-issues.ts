@@ -7,6 +7,8 @@ export type Key = string | number;
 export interface ValidatorIssue {
   readonly path: readonly Key[];
   readonly message: string;
+  /** The message is the library's own, and says no more than the schema does. */
+  readonly isStock?: boolean;
   readonly type?: string | undefined;
   readonly options?: readonly unknown[] | undefined;
   readonly isUnknownKey?: boolean;
@@ -23,6 +25,14 @@ type RawIssue = Readonly<Record<string, unknown>>;
 const MAX_CAUSES = 6;
 // The names in zod, Valibot and ArkType.
 const REFINEMENT = /^(?:custom|(?:raw_|partial_)?check(?:_items)?|predicate)$/;
+
+// How zod and Valibot begin the messages that say no more than the schema does. Any other is worth passing on.
+const STOCK_MESSAGES = [
+  /^(?:Invalid|Invalid input|Required)$/,
+  /^Invalid (?:input: expected|option: expected|(?:discriminator|enum|literal) value|string: must match pattern)/,
+  /^Invalid (?:type|key|length|value|format|integer|multiple): (?:Expected|Received)/,
+  /^(?:Too (?:small|big): expected|Expected .+, received|Unrecognized key|(?:String|Number|Array) must (?:be|contain))/,
+];
 
 /** The issues in a validator's result or error, wherever in its chain of causes they are. There is at least one. */
 export function issuesIn(error: unknown): ValidatorIssue[] {
@@ -42,8 +52,9 @@ function normalize(issues: readonly unknown[], base: readonly Key[]): ValidatorI
     const keys = segments.map((segment) => (isRecord(segment) ? segment.key : segment));
     const path = [...base, ...keys.map((key) => (typeof key === "number" ? key : String(key)))];
     const message = String(issue.message);
+    const isStock = STOCK_MESSAGES.some((stock) => stock.test(message));
     if (Array.isArray(issue.keys)) {
-      return issue.keys.map((key) => ({ path: [...path, String(key)], message, isUnknownKey: true }));
+      return issue.keys.map((key) => ({ path: [...path, String(key)], message, isStock, isUnknownKey: true }));
     }
     const kind = String(issue.code ?? issue.type);
     const type = String(issue.expected).toLowerCase();
@@ -52,6 +63,7 @@ function normalize(issues: readonly unknown[], base: readonly Key[]): ValidatorI
       {
         path,
         message,
+        isStock,
         type: TYPES.has(type) ? type : undefined,
         options: kind === "invalid_literal" ? [issue.expected] : [issue.options, issue.values].find(Array.isArray),
         isRefinement: REFINEMENT.test(kind),

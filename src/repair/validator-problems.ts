@@ -7,18 +7,6 @@ import { objections, type ValidatorIssue } from "./validator-issues.js";
 
 const MAX_ISSUES_LISTED = 20;
 
-// How zod and Valibot begin the messages that say no more than the schema does. Any other is worth passing on.
-const STOCK_MESSAGES = [
-  /^(?:Invalid|Invalid input|Required)$/,
-  /^Invalid (?:input: expected|option: expected|(?:discriminator|enum|literal) value|string: must match pattern)/,
-  /^Invalid (?:type|key|length|value|format|integer|multiple): (?:Expected|Received)/,
-  /^(?:Too (?:small|big): expected|Expected .+, received|Unrecognized key|(?:String|Number|Array) must (?:be|contain))/,
-];
-
-export function isStockMessage(message: string): boolean {
-  return STOCK_MESSAGES.some((stock) => stock.test(message));
-}
-
 /** What a validator objects to: in the schema's terms where that agrees, with the validator's words where they add. */
 export function problemsFrom(
   issues: readonly ValidatorIssue[],
@@ -33,13 +21,13 @@ export function problemsFrom(
     const path = keysOf(problem.place);
     const objected = against(path);
     if (objected.length === 0 && problem.kind !== "unknown-key") continue;
-    const words = objected.filter((issue) => !issue.isVague && !isStockMessage(issue.message));
+    const words = objected.filter((issue) => !issue.isVague && !issue.isStock);
     problems.push({ ...problem, message: [...new Set(words.map(({ message }) => message))].join("; ") });
     for (let length = 0; length <= path.length; length++) explained.add(JSON.stringify(path.slice(0, length)));
   }
   const said = new Set(problems.flatMap(({ message = "" }) => message.split("; ")));
-  const isNews = ({ path, message }: ValidatorIssue): boolean =>
-    !explained.has(JSON.stringify(path)) || !(isStockMessage(message) || said.has(message));
+  const isNews = ({ path, message, isStock }: ValidatorIssue): boolean =>
+    !explained.has(JSON.stringify(path)) || !(isStock || said.has(message));
   const others = issues.filter(isNews).slice(0, MAX_ISSUES_LISTED);
   return [...problems, ...others.map((issue) => problemOf(issue, value, shape))];
 }
