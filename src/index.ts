@@ -1,4 +1,5 @@
 export { type ModelProfile, modelProfiles } from "./base/profiles.js";
+export { repairNotes } from "./hosts/ai-sdk/history.js";
 export {
   createRepairToolCall,
   type RepairToolCall,
@@ -6,7 +7,6 @@ export {
   repairToolCall,
 } from "./hosts/ai-sdk/hook.js";
 export { type ToolRepairMiddleware, toolRepair } from "./hosts/ai-sdk/middleware.js";
-export { repairNotes } from "./hosts/ai-sdk/notes.js";
 export { type RepairInfo, readRepair } from "./hosts/ai-sdk/read-repair.js";
 export type { Grammar } from "./leaks/grammar.js";
 export { builtInGrammars } from "./leaks/grammars/index.js";

@@ -8,12 +8,20 @@ export interface Limits {
   readonly heldText: number;
   /** Calls repaired or recovered in one response. */
   readonly calls: number;
+  /** Second requests in one turn, those after a phantom call included. It may be 0. */
+  readonly asks: number;
 }
 
 /** `work` is the number of steps spent on one call. It grows with the input's length and has no option. */
 export type LimitName = keyof Limits | "work";
 
-export const DEFAULT_LIMITS: Limits = { inputLength: 32_000_000, depth: 100, heldText: 32_000_000, calls: 256 };
+export const DEFAULT_LIMITS: Limits = {
+  inputLength: 32_000_000,
+  depth: 100,
+  heldText: 32_000_000,
+  calls: 256,
+  asks: 1,
+};
 
 /** The deepest input that the recursive walks can take on a default stack. */
 export const MAX_DEPTH = 250;

@@ -18,11 +18,12 @@ export function listOf(items: string, test: (item: unknown) => boolean): Check {
 }
 
 export const LIMITS: Check = [
-  `an object with positive numbers for ${Object.keys(DEFAULT_LIMITS).join(", ")} (depth at most ${MAX_DEPTH})`,
+  `an object with positive numbers for ${Object.keys(DEFAULT_LIMITS).join(", ")} (depth at most ${MAX_DEPTH}, and asks may be 0)`,
   (value) =>
     isRecord(value) &&
     Object.entries(value).every(([name, limit = 1]) => {
-      const isInRange = typeof limit === "number" && limit >= 1 && (name !== "depth" || limit <= MAX_DEPTH);
+      const isInRange =
+        typeof limit === "number" && limit >= (name === "asks" ? 0 : 1) && (name !== "depth" || limit <= MAX_DEPTH);
       return Object.hasOwn(DEFAULT_LIMITS, name) && isInRange;
     }),
 ];

@@ -12,6 +12,8 @@ export interface ModelProfile {
   /** Tested against the model id. Every profile that matches applies. */
   readonly model: RegExp;
   readonly quirks: readonly Quirk[];
+  /** The default of the option `replayRecovered` for these models. */
+  readonly replayRecovered?: "call" | "text";
 }
 
 export const modelProfiles: readonly ModelProfile[] = [

@@ -6,6 +6,16 @@ import type { Issue, Verdict } from "../repair/verdict.js";
 export type StripReason =
   "not-enabled" | "finish-reason" | "tool-choice" | "not-allowed" | "copy" | "doubtful" | "debris";
 
+/** Why a call that the model tried to make was left where it is. */
+export type IgnoreReason = "damaged" | "cut-off" | "unknown-tool" | "in-reasoning" | "no-marker" | "rejected";
+
+/** Why a second request was sent. */
+export type AskCause = "phantom" | "rejected" | "required" | "lost-call" | "no-call" | "invalid-output";
+
+type PhantomFate = "retried" | "ended" | "failed";
+
+export type Tags = Readonly<Record<string, string | number | boolean>>;
+
 /** What became of one call. It never holds argument values or message text. */
 export interface RepairEvent {
   /**
@@ -15,11 +25,13 @@ export interface RepairEvent {
    * - `refused`: it couldn't be fixed, and was stopped.
    * - `recovered`: a call in text was made a real one.
    * - `stripped`: a call in text was removed and not run.
+   * - `ignored`: a call in text was left where it is.
    * - `phantom`: the response claimed a call and had none.
+   * - `asked`: a second request was sent.
    * - `limit`: a limit was reached, and the output went on as it came.
    * - `error`: a rule or this library threw, and the output went on as it came.
    */
-  readonly outcome: Verdict["outcome"] | "recovered" | "stripped" | "phantom" | "error";
+  readonly outcome: Verdict["outcome"] | "recovered" | "stripped" | "ignored" | "phantom" | "asked" | "error";
   readonly model: string;
   /** Absent when there was no call, or when its name is not an identifier. */
   readonly tool?: string;
@@ -27,39 +39,43 @@ export interface RepairEvent {
   readonly grammar?: string;
   /** What is still wrong with the call. */
   readonly issues: readonly Issue[];
-  /** Why a call was stripped, what was done about a phantom, or which limit was reached. */
-  readonly reason?: StripReason | "retried" | "ended" | "failed" | "tool-effect" | LimitName;
+  /** Why a call was stopped, stripped or ignored, why the model was asked again, or which limit was reached. */
+  readonly reason?: StripReason | IgnoreReason | AskCause | PhantomFate | "tool-effect" | LimitName;
   /** With the reason `tool-effect`: what the tool is taken to do. Set `toolEffects` if that is wrong. */
   readonly effect?: ToolEffect;
+  /** With the outcome `asked`: what the second request brought. Observe mode sends none, so it has no result. */
+  readonly result?: "call" | "answer" | "failed";
   /** The same for every fault of the same shape in the same tool, whatever the values or the model. */
   readonly fingerprint: string;
+  /** The id of the call as it goes on. Of a call that became several, the first. */
+  readonly toolCallId?: string;
+  readonly responseId?: string;
+  readonly provider?: string;
+  /** A copy of the option `tags`. */
+  readonly tags?: Tags;
   /** Observe mode: this is what would have been done. */
   readonly observed?: true;
 }
 
+type Details = Omit<RepairEvent, "outcome" | "model" | "rules" | "fingerprint">;
+
 export type EventFacts = Pick<RepairEvent, "outcome" | "model"> & {
-  readonly [Key in "tool" | "grammar" | "reason" | "effect" | "issues"]?: RepairEvent[Key] | undefined;
+  readonly [Key in keyof Details]?: Details[Key] | undefined;
 } & { readonly repairs?: Verdict["repairs"] };
 
-export function toEvent(
-  { repairs = [], issues = [], outcome, model, tool, grammar, reason, effect }: EventFacts,
-  observed: boolean,
-): RepairEvent {
+export function toEvent({ repairs = [], issues = [], outcome, model, ...details }: EventFacts): RepairEvent {
   const faults = [
     ...repairs.map(({ rule, path }) => `${rule} ${path}`),
     ...issues.map(({ code, path, received }) => `${code} ${path} ${received}`),
   ];
+  const { tool, grammar, reason } = details;
   return {
     outcome,
     model,
-    ...(tool !== undefined && { tool }),
     rules: [...new Set(repairs.map(({ rule }) => rule))],
-    ...(grammar !== undefined && { grammar }),
     issues,
-    ...(reason !== undefined && { reason }),
-    ...(effect !== undefined && { effect }),
     fingerprint: hash([tool, grammar, reason, ...[...new Set(faults)].sort()].join("\n")),
-    ...(observed && { observed }),
+    ...Object.fromEntries(Object.entries(details).filter(([, value]) => value !== undefined)),
   };
 }
 

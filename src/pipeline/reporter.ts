@@ -2,9 +2,7 @@ import type { ToolCall } from "../base/tool.js";
 import { RuleError } from "../repair/custom-rule.js";
 import type { Verdict } from "../repair/verdict.js";
 import { clip } from "../repair/wording.js";
-import { type EventFacts, type RepairEvent, reportableName, toEvent } from "./events.js";
-import type { ToolRepairOptions } from "./options.js";
-import { outcomeOf } from "./outgoing.js";
+import { type EventFacts, type RepairEvent, reportableName, type Tags, toEvent } from "./events.js";
 
 const MAX_DEBUG_LENGTH = 2000;
 
@@ -15,52 +13,82 @@ export interface Trace {
   readonly error?: string | undefined;
 }
 
+export interface ReportOptions {
+  /** Report what would be done, and change nothing. Default: `false`. */
+  observe?: boolean;
+  /** Called once for each call that was not clean. Events hold no argument values. */
+  onRepair?: (event: RepairEvent) => unknown;
+  /** Also send `onRepair` a `clean` event for each faultless call, so that rates have a denominator. Default: `false`. */
+  reportClean?: boolean;
+  /** Print each decision to stderr, with argument values. Default: whether `TOOL_REPAIR_DEBUG` is `1`. */
+  debug?: boolean;
+  /** Copied to every event, such as `{ team: "billing" }`. */
+  tags?: Tags;
+}
+
 /** Sends events to the listener and the debug output. Nothing that goes wrong here reaches the request. */
 export class Reporter {
   private readonly debug: boolean;
-  private readonly warned = new Set<string>();
 
-  constructor(private readonly options: ToolRepairOptions) {
+  /** `warned` holds what has been printed, and may be shared with other reporters. */
+  constructor(
+    private readonly options: ReportOptions,
+    readonly warned = new Set<string>(),
+  ) {
     this.debug = options.debug ?? isDebugSet();
   }
 
-  report(facts: EventFacts, trace: Trace = {}): void {
-    const { onRepair, reportClean, observe = false } = this.options;
-    const listener = facts.outcome !== "clean" || reportClean ? onRepair : undefined;
-    if (!listener && !this.debug) return;
+  /** Returns the event, unless it is a clean one that nobody wants. */
+  report(facts: EventFacts, trace: Trace = {}): RepairEvent | undefined {
+    const { onRepair, reportClean, observe, tags } = this.options;
+    const isWanted = facts.outcome !== "clean" || reportClean;
+    if (!isWanted && !this.debug) return undefined;
+    const event = toEvent({ ...facts, tags: tags && { ...tags }, observed: observe || undefined });
     const failed = (error: unknown): void => this.warn("The onRepair listener threw.", error);
     try {
-      const event = toEvent(facts, observe);
       if (this.debug) console.error(debugText(event, trace));
-      Promise.resolve(listener?.(event)).catch(failed);
+      // The listener gets a copy, since the event also goes into the step's metadata.
+      if (isWanted) Promise.resolve(onRepair?.({ ...event })).catch(failed);
     } catch (error) {
       failed(error);
     }
+    return event;
   }
 
-  /** Reports the verdict on one call, native or read in `grammar`. */
-  verdict(sent: ToolCall, verdict: Verdict, model: string, grammar?: string): void {
-    const { tool = reportableName(sent.toolName), repairs, issues, limit, effect, calls, error } = verdict;
-    const reason = effect ? "tool-effect" : limit;
-    const outcome = outcomeOf(verdict, grammar);
-    this.report(
-      { outcome, model, tool, grammar, repairs, issues, reason, effect },
-      { sent, ran: outcome === "clean" ? [] : calls, error },
-    );
+  /** Reports the verdict on one native call. */
+  verdict(sent: ToolCall & { readonly toolCallId?: string }, verdict: Verdict, model: string): RepairEvent | undefined {
+    return this.report({ ...factsOf(sent, verdict), model, toolCallId: sent.toolCallId }, traceOf(sent, verdict));
   }
 
   /** Reports a fault in our own code or in a user's rule. */
-  fault(error: unknown, model: string, tool?: string): void {
+  fault(error: unknown, model: string, tool?: string, more?: Partial<EventFacts>): RepairEvent | undefined {
     const rule = error instanceof RuleError ? error.rule : undefined;
     this.warn(error instanceof RuleError ? error.message : "An internal fault was ignored.", error);
-    this.report({ outcome: "error", model, tool, repairs: rule === undefined ? [] : [{ rule, path: "" }] });
+    return this.report({
+      ...more,
+      outcome: "error",
+      model,
+      tool,
+      repairs: rule === undefined ? [] : [{ rule, path: "" }],
+    });
   }
 
-  private warn(message: string, error: unknown): void {
+  warn(message: string, ...cause: unknown[]): void {
     if (this.warned.has(message)) return;
     this.warned.add(message);
-    console.warn(`ai-sdk-tool-repair: ${message} This is only printed once.`, error);
+    console.warn(`ai-sdk-tool-repair: ${message} This is only printed once.`, ...cause);
   }
+}
+
+/** What to report of the verdict on one call, native or read in `grammar`. */
+export function factsOf(sent: ToolCall, verdict: Verdict, grammar?: string): Omit<EventFacts, "model"> {
+  const { tool = reportableName(sent.toolName), repairs, issues, limit, effect } = verdict;
+  const outcome = grammar !== undefined && verdict.outcome !== "refused" ? "recovered" : verdict.outcome;
+  return { outcome, tool, grammar, repairs, issues, effect, reason: effect ? "tool-effect" : limit };
+}
+
+export function traceOf(sent: ToolCall, { outcome, calls, error }: Verdict): Trace {
+  return { sent, ran: outcome === "clean" ? [] : calls, error };
 }
 
 function debugText({ outcome, tool, model, grammar, reason, rules, observed }: RepairEvent, trace: Trace): string {

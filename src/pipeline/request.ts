@@ -1,24 +1,25 @@
-import { hasQuirk } from "../base/profiles.js";
 import type { ToolDefinition } from "../base/tool.js";
-import type { Settings } from "./options.js";
+import type { Step } from "./history/past.js";
 
 /** What a host asked the model for. */
 export interface TurnRequest {
   readonly modelId: string;
+  readonly provider?: string | undefined;
   /** With their own schemas, not the copies that the model saw. */
   readonly tools: readonly ToolDefinition[];
-  /** Absent when the model may call any tool. */
-  readonly toolChoice?: "none" | { readonly toolName: string } | undefined;
-  /** The text is structured output, and is never scanned. */
-  readonly jsonResponse?: boolean;
-  /** The host itself reads blank arguments as `{}`, so they are no fault. */
-  readonly acceptsBlankInput?: boolean;
+  /** Absent when the model may call any tool, or none. */
+  readonly toolChoice?: "none" | "required" | { readonly toolName: string } | undefined;
+  /** Present when the answer must be JSON. */
+  readonly jsonAnswer?: { readonly schema?: unknown } | undefined;
+  readonly maxOutputTokens?: number | undefined;
+  /** The conversation's earlier calls. It is asked for only when they matter. */
+  readonly steps?: (() => readonly Step[]) | undefined;
 }
 
-/** How a response ended. `cut` is a token limit, a filter, an error, or no end at all. */
-export type Finish = "stop" | "tool-calls" | "cut" | "other";
+export function demandsCall({ toolChoice, tools }: TurnRequest): boolean {
+  return toolChoice !== undefined && toolChoice !== "none" && tools.length > 0;
+}
 
-/** Whether the model's profile calls for schemas to be rewritten. */
-export function rewritesSchemas({ observe, repair }: Settings, modelId: string): boolean {
-  return !observe && hasQuirk(repair.profiles, modelId, "anchors");
+export function allowsCalls({ toolChoice, tools }: TurnRequest): boolean {
+  return toolChoice !== "none" && tools.length > 0;
 }

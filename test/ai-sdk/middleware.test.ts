@@ -18,7 +18,10 @@ describe.each(MODES)("%s", (mode) => {
     expect(ran).toEqual(A);
     const rules = ["tool-name", "alias", "absent-value"];
     const fingerprint = expect.stringMatching(/^[\da-f]{8}$/);
-    expect(events).toEqual([{ outcome: "repaired", model: "any-model", tool: "read", rules, issues: [], fingerprint }]);
+    const call = { toolCallId: "call_0_0", responseId: "reply_0", provider: "scripted.chat" };
+    expect(events).toEqual([
+      { ...call, outcome: "repaired", model: "any-model", tool: "read", rules, issues: [], fingerprint },
+    ]);
   });
 
   test("a fingerprint follows the fault's shape and not its values", async () => {
@@ -120,7 +123,7 @@ describe.each(MODES)("%s", (mode) => {
   test.each([
     ["a declined call", { path: null }, "declined"],
     ["a repaired call", { file: "/a" }, "repaired"],
-    ["a repaired call that a refinement rejects", { file: "relative" }, "repaired"],
+    ["a repair that a refinement rejects", { file: "relative" }, "declined"],
   ])("middleware and hook report %s once", async (_, input, outcome) => {
     const onRepair = vi.fn();
     await runAgent(mode, [call("read", input), DONE], {
@@ -199,5 +202,6 @@ test.each([
   [{ aliases: { path: "location" } }, /aliases must be an object such as/],
 ])("%j throws at construction", (options, message) => {
   expect(() => toolRepair(options)).toThrow(message);
-  expect(() => createRepairToolCall(options)).toThrow(message);
+  // The hook reads no text, so it carries no grammars to check against.
+  if (!options?.grammars) expect(() => createRepairToolCall(options)).toThrow(message);
 });

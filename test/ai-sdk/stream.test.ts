@@ -74,7 +74,13 @@ test("text after a long call is not delayed", async () => {
 
 test("a message that is all markup opens no text block", async () => {
   const parts = await (await openStream()).send(START, delta("\n\n"), delta(CALL), delta("\n"), END, finish());
-  expect(parts.map((part) => part.type)).toEqual(["tool-call", "finish"]);
+  expect(parts.map((part) => part.type)).toEqual([
+    "tool-input-start",
+    "tool-input-delta",
+    "tool-input-end",
+    "tool-call",
+    "finish",
+  ]);
 });
 
 test.each([

@@ -52,7 +52,11 @@ describe.each(MODES)("%s", (mode) => {
 
     const applied = await converse(mode, [reply, DONE], { ...options, observe: false }, { ...BOTH, modelId });
     expect(visible(applied)).not.toBe(visible(plain));
-    expect(observed.events).toEqual(applied.events.map((event) => ({ ...event, observed: true })));
+    // A call that is only observed to be recoverable gets no id.
+    const idOf = ({ grammar, toolCallId }) => (grammar ? undefined : toolCallId);
+    expect(observed.events).toEqual(
+      applied.events.map((event) => ({ ...event, toolCallId: idOf(event), observed: true })),
+    );
   });
 
   it("observe works with the hook alone", async () => {

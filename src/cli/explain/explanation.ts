@@ -1,8 +1,8 @@
 import type { ToolDefinition } from "../../base/tool.js";
 import type { RepairEvent } from "../../pipeline/events.js";
+import type { Outgoing } from "../../pipeline/old/outgoing.js";
+import { Turn } from "../../pipeline/old/turn.js";
 import { resolveOptions } from "../../pipeline/options.js";
-import type { Outgoing } from "../../pipeline/outgoing.js";
-import { Turn } from "../../pipeline/turn.js";
 import { type Reason, reasonsInText } from "./reasons.js";
 
 export interface Question {

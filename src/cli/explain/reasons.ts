@@ -1,4 +1,5 @@
 import type { ToolDefinition } from "../../base/tool.js";
+import { grammarSet } from "../../leaks/grammar-set.js";
 import type { PassedOver } from "../../leaks/passed-over.js";
 import { Scanner } from "../../leaks/scanner.js";
 import { offeredTools } from "../../pipeline/create-scanner.js";
@@ -26,10 +27,10 @@ const NOT_ALL =
 export function reasonsInText(
   text: string,
   tools: readonly ToolDefinition[],
-  { grammars, repair }: Settings,
+  { options, repair }: Settings,
   hasRun: boolean,
 ): Reason[] {
-  const scanner = new Scanner(grammars, offeredTools(tools), repair.limits, true, true);
+  const scanner = new Scanner(grammarSet(options.grammars), offeredTools(tools), repair.limits, true, true);
   scanner.push(text);
   const { calls, passedOver, unmarked } = scanner.end();
   const lineAt = (offset: number): string => `Line ${text.slice(0, offset).split("\n").length}`;

@@ -1,12 +1,18 @@
-import { resolveOptions, type ToolRepairOptions } from "../../pipeline/options.js";
-import { rewritesSchemas, type TurnRequest } from "../../pipeline/request.js";
-import { Turn } from "../../pipeline/turn.js";
-import { withoutAnchors } from "../../schema/anchors.js";
-import { repairGenerated } from "./generate.js";
-import { annotate } from "./notes.js";
-import type { CallPart, GenerateResult, Params, StreamResult } from "./shapes.js";
-import { repairStreamed } from "./stream.js";
-import { logWarnings, type ModelIdentity } from "./warnings.js";
+import type { ToolRepairOptions } from "../../pipeline/options.js";
+import type { HostNeeds } from "../../pipeline/parts.js";
+import { Pipeline } from "../../pipeline/pipeline.js";
+import type { Exchange, Reply } from "../relay/exchange.js";
+import { relayStream } from "../relay/stream.js";
+import { relayWhole } from "../relay/whole.js";
+import { SDK_NEEDS } from "./codec.js";
+import { withReminder } from "./history.js";
+import { joinLayers, type Layer, withLayer } from "./layers.js";
+import { origins } from "./origins.js";
+import { paramsToSend, turnRequestOf } from "./request.js";
+import type { GenerateResult, Model, Params, StreamResult } from "./shapes.js";
+import { SdkStreamCodec } from "./stream-codec.js";
+import { askValidator } from "./validator.js";
+import { decodeResult, encodeResult } from "./whole-codec.js";
 
 interface Call {
   params: object;
@@ -21,69 +27,101 @@ export interface ToolRepairMiddleware {
   wrapStream<Result>(call: Call & { doStream: () => PromiseLike<Result> }): Promise<Result>;
 }
 
-/** Middleware that repairs tool calls, handles leaked and phantom calls, and tells the model what it fixed. */
+/** One request on its way through the middleware. */
+interface Passage {
+  readonly pipeline: Pipeline;
+  readonly layer: Layer;
+  readonly model: Model;
+  readonly sent: Params;
+}
+
+/** Middleware that repairs tool calls, gives a failed turn a second chance, and tells the model what it fixed. */
 export function toolRepair(options: ToolRepairOptions = {}): ToolRepairMiddleware {
-  const settings = resolveOptions(options);
-  // Arguments are checked against the schemas that the user wrote, not the copies that the model saw.
-  const ownTools = new WeakMap<object, Params["tools"]>();
-  const turnFor = ({ params, model }: Call): Turn<CallPart> => {
-    const sent = params as Params;
-    return new Turn(settings, requestOf(sent, (sent.tools && ownTools.get(sent.tools)) ?? sent.tools, model.modelId));
-  };
+  const own = new Pipeline(options);
+  const passages = new WeakMap<object, Passage>();
+  const passageOf = ({ params, model }: Call): Passage =>
+    passages.get(params) ?? { ...joinLayers(own, params as Params), model: model as Model, sent: params as Params };
 
   return {
     specificationVersion: "v3",
 
     async transformParams({ params, model }) {
-      if (settings.observe) return params;
-      try {
-        const given = params as Params;
-        const prompt = annotate(given.prompt, settings.notes);
-        const sent = rewritesSchemas(settings, model.modelId) ? withSchemasToSend(given) : given;
-        if (sent.tools && sent !== given) ownTools.set(sent.tools, given.tools);
-        return prompt === given.prompt && sent === given ? params : { ...params, ...sent, prompt };
-      } catch (error) {
-        settings.reporter.fault(error, model.modelId);
-        return params;
-      }
+      const { pipeline, layer } = joinLayers(own, params as Params);
+      const sent = pipeline.settings.observe
+        ? { ...(params as Params) }
+        : withLayer(edited(params as Params, pipeline, model.modelId), layer);
+      passages.set(sent, { pipeline, layer, model: model as Model, sent });
+      return sent as typeof params;
     },
 
     async wrapGenerate<Result>(call: Call & { doGenerate: () => PromiseLike<Result> }) {
-      const doGenerate = call.doGenerate as () => PromiseLike<GenerateResult>;
-      return (await repairGenerated(doGenerate, turnFor(call), (call.params as Params).abortSignal)) as Result;
+      return (await generate(passageOf(call), call.doGenerate as () => PromiseLike<GenerateResult>)) as Result;
     },
 
     async wrapStream<Result>(call: Call & { doStream: () => PromiseLike<Result> }) {
-      const doStream = call.doStream as () => PromiseLike<StreamResult>;
-      const warn = (messages: readonly string[]): void => logWarnings(messages, call.model as ModelIdentity);
-      return (await repairStreamed(
-        { doStream, warn, abortSignal: (call.params as Params).abortSignal },
-        turnFor(call),
-      )) as Result;
+      return (await stream(passageOf(call), call.doStream as () => PromiseLike<StreamResult>)) as Result;
     },
   };
 }
 
-function withSchemasToSend(params: Params): Params {
-  const { tools, responseFormat: format } = params;
+function edited(params: Params, pipeline: Pipeline, modelId: string): Params {
+  try {
+    return { ...paramsToSend(params, pipeline, modelId) };
+  } catch (error) {
+    pipeline.settings.reporter.fault(error, modelId);
+    return { ...params };
+  }
+}
+
+async function generate(passage: Passage, doGenerate: () => PromiseLike<GenerateResult>): Promise<GenerateResult> {
+  const { model, layer, pipeline } = passage;
+  const first = await replyTo(doGenerate);
+  if (layer.hasStoodDown) return bodyOf(first);
+  const exchange = exchangeFor(passage, "whole", (params) => model.doGenerate(params));
+  const [parts] = (await relayWhole(first, exchange, (result) => [decodeResult(result)])) ?? [];
+  const result = parts ? encodeResult(parts, model, first.failure ? [] : (first.body.warnings ?? [])) : bodyOf(first);
+  const origin = { settings: pipeline.settings, modelId: model.modelId };
+  for (const part of result.content) if (part.type === "tool-call") origins.set(part, origin);
+  return result;
+}
+
+async function stream(passage: Passage, doStream: () => PromiseLike<StreamResult>): Promise<StreamResult> {
+  const { model, layer, pipeline } = passage;
+  let result: StreamResult | undefined;
+  const streamOf = async (send: () => PromiseLike<StreamResult>): Promise<StreamResult["stream"]> => {
+    const sent = await send();
+    result ??= sent;
+    return sent.stream;
+  };
+  const first = await replyTo(() => streamOf(doStream));
+  const exchange = exchangeFor(passage, "calls", (params) => streamOf(() => model.doStream(params)));
+  const codec = new SdkStreamCodec(model, { settings: pipeline.settings, modelId: model.modelId });
+  const repaired = bodyOf(layer.hasStoodDown ? first : await relayStream(first, exchange, codec));
+  return { ...result, stream: repaired };
+}
+
+function exchangeFor<Body>(
+  { pipeline, layer, model, sent }: Passage,
+  holds: HostNeeds["holds"],
+  send: (params: Params) => PromiseLike<Body>,
+): Exchange<Body> {
   return {
-    ...params,
-    ...(tools && {
-      tools: tools.map((tool) =>
-        tool.inputSchema ? { ...tool, inputSchema: withoutAnchors(tool.inputSchema) } : tool,
-      ),
-    }),
-    ...(format?.schema !== undefined && { responseFormat: { ...format, schema: withoutAnchors(format.schema) } }),
+    newTurn: () => pipeline.turn(turnRequestOf(layer.given, model), { ...SDK_NEEDS, holds }),
+    resend: async (reminder) => ({ body: await send({ ...sent, prompt: withReminder(sent.prompt, reminder) }) }),
+    signal: sent.abortSignal,
+    validate: askValidator,
   };
 }
 
-function requestOf({ toolChoice, responseFormat }: Params, tools: Params["tools"], modelId: string): TurnRequest {
-  const toolName = toolChoice?.toolName;
-  return {
-    modelId,
-    tools: tools ?? [],
-    toolChoice: toolChoice?.type === "none" ? "none" : toolName === undefined ? undefined : { toolName },
-    jsonResponse: responseFormat?.type === "json",
-    acceptsBlankInput: true,
-  };
+async function replyTo<Body>(send: () => PromiseLike<Body>): Promise<Reply<Body>> {
+  try {
+    return { body: await send() };
+  } catch (error) {
+    return { failure: { error } };
+  }
+}
+
+function bodyOf<Body>(reply: Reply<Body>): Body {
+  if (reply.failure) throw reply.failure.error;
+  return reply.body;
 }

@@ -1,17 +1,10 @@
-export interface ModelIdentity {
-  readonly provider: string;
-  readonly modelId: string;
-  readonly specificationVersion?: string;
-}
+import type { Model } from "./shapes.js";
 
 /**
  * A stream can only carry warnings in its first part, long before ours are known.
  * So they go straight to the SDK's logger, which the `AI_SDK_LOG_WARNINGS` global replaces or silences.
  */
-export function logWarnings(
-  messages: readonly string[],
-  { provider, modelId, specificationVersion }: ModelIdentity,
-): void {
+export function logWarnings(messages: readonly string[], { provider, modelId, specificationVersion }: Model): void {
   const logger: unknown = Reflect.get(globalThis, "AI_SDK_LOG_WARNINGS");
   const warnings = messages.map((message) => ({ type: "other", message }));
   try {

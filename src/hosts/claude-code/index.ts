@@ -1,8 +1,8 @@
 import { isString } from "../../base/option-checks.js";
 import { isRecord } from "../../json/value.js";
+import { Turn } from "../../pipeline/old/turn.js";
 import type { Settings } from "../../pipeline/options.js";
 import { type RepairRecord, tagged } from "../../pipeline/record.js";
-import { Turn } from "../../pipeline/turn.js";
 import type { PendingNotes } from "./pending-notes.js";
 import { knownPart } from "./tools.js";
 

@@ -1,9 +1,9 @@
 import type { ToolCall } from "../../base/tool.js";
 import { parseStrict } from "../../json/value.js";
 import { newCallId } from "../../pipeline/ids.js";
-import type { Outgoing } from "../../pipeline/outgoing.js";
+import type { Outgoing } from "../../pipeline/old/outgoing.js";
+import type { Turn } from "../../pipeline/old/turn.js";
 import type { RepairRecord } from "../../pipeline/record.js";
-import type { Turn } from "../../pipeline/turn.js";
 import { sentArguments } from "../sent-arguments.js";
 import type { BlockChunk, CallBlock, Chunk } from "./host.js";
 

@@ -1,5 +1,5 @@
-import type { Finish } from "../../pipeline/request.js";
-import { type Ending, PHANTOM_MESSAGE, type Turn } from "../../pipeline/turn.js";
+import type { Finish } from "../../pipeline/old/request.js";
+import { type Ending, PHANTOM_MESSAGE, type Turn } from "../../pipeline/old/turn.js";
 import { CallBlocks, type NativeCall } from "./call-blocks.js";
 import type { BlockChunk, Chunk, FinishChunk } from "./host.js";
 import { TextBlocks } from "./text-blocks.js";

@@ -1,7 +1,7 @@
 import { type LoggingOptions, settingsWithLog } from "../../node/log-option.js";
+import { Preamble } from "../../pipeline/driver/preamble.js";
+import { Turn } from "../../pipeline/old/turn.js";
 import type { Settings } from "../../pipeline/options.js";
-import { Preamble } from "../../pipeline/preamble.js";
-import { Turn } from "../../pipeline/turn.js";
 import type { CallFate, NativeCall } from "./call-blocks.js";
 import { Chunks } from "./chunks.js";
 import type { Chunk, Context, Execution, ModelRequest } from "./host.js";

@@ -1,4 +1,4 @@
-import type { Turn } from "../../pipeline/turn.js";
+import type { Turn } from "../../pipeline/old/turn.js";
 import type { Chunk } from "./host.js";
 
 interface TextBlock {

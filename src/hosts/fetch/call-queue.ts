@@ -1,5 +1,5 @@
-import { type Outgoing, toOutgoing } from "../../pipeline/outgoing.js";
-import type { Turn } from "../../pipeline/turn.js";
+import { type Outgoing, toOutgoing } from "../../pipeline/old/outgoing.js";
+import type { Turn } from "../../pipeline/old/turn.js";
 import { failed } from "../../repair/verdict.js";
 import type { Exchange } from "./exchange.js";
 import { type Piece, StreamedCall } from "./streamed-call.js";

@@ -1,8 +1,8 @@
 import { hasDigits, type Json, parseStrict } from "../../json/value.js";
 import { planEdits } from "../../pipeline/history/edits.js";
 import { inputText, stepsIn } from "../../pipeline/history/past.js";
+import { Turn } from "../../pipeline/old/turn.js";
 import type { Settings } from "../../pipeline/options.js";
-import { Turn } from "../../pipeline/turn.js";
 import { editHistory, readHistory } from "../chat/history.js";
 import { digest, prefixDigests } from "../http/digest.js";
 import { NoteStore } from "../http/note-store.js";

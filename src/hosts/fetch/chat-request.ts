@@ -1,6 +1,6 @@
 import type { ToolDefinition } from "../../base/tool.js";
+import { rewritesSchemas, type TurnRequest } from "../../pipeline/old/request.js";
 import type { Settings } from "../../pipeline/options.js";
-import { rewritesSchemas, type TurnRequest } from "../../pipeline/request.js";
 import { withoutAnchors } from "../../schema/anchors.js";
 import { type Fields, fieldsOf, listOf, mapList, stringOf, withField } from "./wire.js";
 

@@ -1,6 +1,6 @@
 import { isRecord } from "../../json/value.js";
-import type { Finish } from "../../pipeline/request.js";
-import type { Ending, Turn } from "../../pipeline/turn.js";
+import type { Finish } from "../../pipeline/old/request.js";
+import type { Ending, Turn } from "../../pipeline/old/turn.js";
 import { CallQueue } from "./call-queue.js";
 import type { Exchange } from "./exchange.js";
 import type { Piece } from "./streamed-call.js";

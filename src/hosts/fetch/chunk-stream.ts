@@ -1,5 +1,5 @@
 import { isRecord } from "../../json/value.js";
-import type { Turn } from "../../pipeline/turn.js";
+import type { Turn } from "../../pipeline/old/turn.js";
 import { type SseEvent, writeEvent } from "../http/sse.js";
 import { ChoiceStream, type Output } from "./choice-stream.js";
 import type { Exchange } from "./exchange.js";

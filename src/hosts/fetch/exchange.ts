@@ -1,6 +1,6 @@
+import type { Turn } from "../../pipeline/old/turn.js";
 import type { Settings } from "../../pipeline/options.js";
 import type { RepairRecord } from "../../pipeline/record.js";
-import type { Turn } from "../../pipeline/turn.js";
 import type { Fields, WireCall } from "./wire.js";
 
 /** What the handling of a response needs from its request. */

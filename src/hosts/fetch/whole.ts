@@ -1,5 +1,5 @@
 import { isRecord } from "../../json/value.js";
-import type { Ending, Turn } from "../../pipeline/turn.js";
+import type { Ending, Turn } from "../../pipeline/old/turn.js";
 import { type Exchange, type Retry, withBody } from "./exchange.js";
 import {
   bySource,

@@ -4,10 +4,10 @@ import { MAX_DEPTH } from "../../base/limits.js";
 import type { ToolCall } from "../../base/tool.js";
 import { readWhole } from "../../json/reader.js";
 import { isRecord, type Json, mapChanged, parseStrict, plain, write } from "../../json/value.js";
-import type { Outgoing } from "../../pipeline/outgoing.js";
-import type { Finish } from "../../pipeline/request.js";
-import { PHANTOM_MESSAGE, SECOND_PHANTOM_MESSAGE, type Turn } from "../../pipeline/turn.js";
-import { addUsage } from "../../pipeline/usage.js";
+import { addUsage } from "../../pipeline/driver/usage.js";
+import type { Outgoing } from "../../pipeline/old/outgoing.js";
+import type { Finish } from "../../pipeline/old/request.js";
+import { PHANTOM_MESSAGE, SECOND_PHANTOM_MESSAGE, type Turn } from "../../pipeline/old/turn.js";
 
 /** An object from the wire. Fields that we don't know are carried along. */
 export type Fields = Readonly<Record<string, unknown>>;

@@ -1,8 +1,8 @@
 import { dirname, resolve } from "node:path";
 import { fileLog } from "../../node/file-log.js";
 import type { RepairEvent } from "../../pipeline/events.js";
+import type { TurnRequest } from "../../pipeline/old/request.js";
 import { resolveOptions, type Settings } from "../../pipeline/options.js";
-import type { TurnRequest } from "../../pipeline/request.js";
 import { ENTRY_TYPE, readEntry } from "./entry.js";
 import type { Pi } from "./host.js";
 import { indicator } from "./indicator.js";

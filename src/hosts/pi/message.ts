@@ -1,9 +1,9 @@
 import type { ToolCall } from "../../base/tool.js";
 import { isRecord, parseStrict } from "../../json/value.js";
-import type { Outgoing } from "../../pipeline/outgoing.js";
+import type { Outgoing } from "../../pipeline/old/outgoing.js";
+import type { Finish } from "../../pipeline/old/request.js";
+import { type Ending, PHANTOM_MESSAGE, type Turn } from "../../pipeline/old/turn.js";
 import { makeRecord, type RepairRecord } from "../../pipeline/record.js";
-import type { Finish } from "../../pipeline/request.js";
-import { type Ending, PHANTOM_MESSAGE, type Turn } from "../../pipeline/turn.js";
 import type { CallTexts } from "./call-texts.js";
 import type { AssistantMessage, Block, CallBlock } from "./host.js";
 

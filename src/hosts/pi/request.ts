@@ -1,6 +1,6 @@
+import { rewritesSchemas } from "../../pipeline/old/request.js";
 import type { Settings } from "../../pipeline/options.js";
 import { noteAfter, readRecord, tagged } from "../../pipeline/record.js";
-import { rewritesSchemas } from "../../pipeline/request.js";
 import { withoutAnchors } from "../../schema/anchors.js";
 import type { Message, ResultMessage } from "./host.js";
 

@@ -1,8 +1,8 @@
+import { Preamble } from "../../pipeline/driver/preamble.js";
 import type { RepairEvent } from "../../pipeline/events.js";
+import type { TurnRequest } from "../../pipeline/old/request.js";
+import { Turn } from "../../pipeline/old/turn.js";
 import type { Settings } from "../../pipeline/options.js";
-import { Preamble } from "../../pipeline/preamble.js";
-import type { TurnRequest } from "../../pipeline/request.js";
-import { Turn } from "../../pipeline/turn.js";
 import { CallTexts } from "./call-texts.js";
 import { makeEntry, type RepairEntry } from "./entry.js";
 import type { AssistantMessage, Block, ResultMessage } from "./host.js";

@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { createRepairFetch, type RepairFetchOptions } from "../../../src/hosts/fetch/index.js";
-import { Turn } from "../../../src/pipeline/turn.js";
+import { Turn } from "../../../src/pipeline/old/turn.js";
 import { clientFor, complete, END, event, LEAK, piece, START, sse, through } from "./support.js";
 
 afterEach(() => vi.restoreAllMocks());

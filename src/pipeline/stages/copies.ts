@@ -1,5 +1,5 @@
-import type { ToolCall } from "../base/tool.js";
-import { equal, isObject, type Json, parseStrict } from "../json/value.js";
+import type { ToolCall } from "../../base/tool.js";
+import { equal, isObject, type Json, parseStrict } from "../../json/value.js";
 
 export function isSameCall(call: ToolCall, other: ToolCall | undefined): boolean {
   if (call.toolName !== other?.toolName) return false;

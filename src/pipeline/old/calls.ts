@@ -1,10 +1,11 @@
-import type { ToolCall } from "../base/tool.js";
-import { repairCall } from "../repair/repair-call.js";
-import { failed, faultIn, unchanged, type Verdict } from "../repair/verdict.js";
-import { reportableName } from "./events.js";
-import type { Settings } from "./options.js";
+import type { ToolCall } from "../../base/tool.js";
+import { repairCall } from "../../repair/repair-call.js";
+import { failed, faultIn, unchanged, type Verdict } from "../../repair/verdict.js";
+import { reportableName } from "../events.js";
+import type { Settings } from "../options.js";
+import { makeRecord } from "../record.js";
+import { factsOf, traceOf } from "../reporter.js";
 import { type Outgoing, toOutgoing } from "./outgoing.js";
-import { makeRecord } from "./record.js";
 import type { TurnRequest } from "./request.js";
 
 const RESPONSE_CUT_OFF =
@@ -63,7 +64,10 @@ export class Calls<Source extends ToolCall> {
   }
 
   report(sent: ToolCall, verdict: Verdict, grammar?: string): void {
-    this.settings.reporter.verdict(sent, verdict, this.request.modelId, grammar);
+    this.settings.reporter.report(
+      { ...factsOf(sent, verdict, grammar), model: this.request.modelId },
+      traceOf(sent, verdict),
+    );
   }
 
   private inContext(call: ToolCall, verdict: Verdict, cutOff: boolean): Verdict {

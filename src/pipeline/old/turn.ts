@@ -1,12 +1,13 @@
-import type { ToolCall } from "../base/tool.js";
-import { Scanner, type ScanResult } from "../leaks/scanner.js";
-import { findTool } from "../repair/draft.js";
-import { PARALLEL } from "../repair/several.js";
+import type { ToolCall } from "../../base/tool.js";
+import { grammarSet } from "../../leaks/grammar-set.js";
+import { Scanner, type ScanResult } from "../../leaks/scanner.js";
+import { findTool } from "../../repair/draft.js";
+import { PARALLEL } from "../../repair/several.js";
+import { offeredTools } from "../create-scanner.js";
+import { Preamble } from "../driver/preamble.js";
+import type { Settings } from "../options.js";
 import { Calls } from "./calls.js";
-import { offeredTools } from "./create-scanner.js";
-import type { Settings } from "./options.js";
 import { type Outgoing, toOutgoing } from "./outgoing.js";
-import { Preamble } from "./preamble.js";
 import { type Gated, gate, warningFor } from "./recovery.js";
 import type { Finish, TurnRequest } from "./request.js";
 
@@ -48,11 +49,16 @@ export class Turn<Source extends ToolCall = ToolCall> {
     private readonly firstAttempt?: { readonly preamble: Preamble; readonly hasText: boolean },
   ) {
     this.calls = new Calls(settings, request);
-    const { leakedCalls, grammars, repair, recoverFromReasoning } = settings;
+    const {
+      leakedCalls,
+      options: { grammars },
+      repair,
+      recoverFromReasoning,
+    } = settings;
     if (leakedCalls === "off" || request.jsonResponse || request.tools.length === 0) return;
     const recovers = leakedCalls === "recover" && request.toolChoice !== "none";
     const scanner = (readsUnmarked: boolean): Scanner =>
-      new Scanner(grammars, offeredTools(request.tools), repair.limits, readsUnmarked);
+      new Scanner(grammarSet(grammars), offeredTools(request.tools), repair.limits, readsUnmarked);
     this.answer = scanner(recovers);
     this.thoughts = recovers && recoverFromReasoning ? scanner(false) : undefined;
   }

@@ -1,4 +1,4 @@
-import { isRecord } from "../json/value.js";
+import { isRecord } from "../../json/value.js";
 
 /** Adds two usage reports of any one shape, number by number. */
 export function addUsage(first: unknown, second: unknown): unknown {

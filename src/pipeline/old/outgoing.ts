@@ -1,9 +1,9 @@
-import type { ToolCall } from "../base/tool.js";
-import type { Verdict } from "../repair/verdict.js";
-import type { RepairEvent } from "./events.js";
-import { newCallId } from "./ids.js";
-import { makeRecord, type RepairRecord } from "./record.js";
-import { standIn } from "./refusal.js";
+import type { ToolCall } from "../../base/tool.js";
+import type { Verdict } from "../../repair/verdict.js";
+import type { RepairEvent } from "../events.js";
+import { newCallId } from "../ids.js";
+import { makeRecord, type RepairRecord } from "../record.js";
+import { standIn } from "../refusal.js";
 
 /** A call as it leaves us. */
 export interface Outgoing<Source> extends ToolCall {

@@ -1,10 +1,10 @@
-import type { ToolCall } from "../base/tool.js";
-import type { LeakedCall } from "../leaks/findings.js";
-import type { Verdict } from "../repair/verdict.js";
+import type { ToolCall } from "../../base/tool.js";
+import type { LeakedCall } from "../../leaks/findings.js";
+import type { Verdict } from "../../repair/verdict.js";
+import type { StripReason } from "../events.js";
+import type { Settings } from "../options.js";
+import { isSameCall, mayBeCopy } from "../stages/copies.js";
 import type { Calls } from "./calls.js";
-import { isSameCall, mayBeCopy } from "./copies.js";
-import type { StripReason } from "./events.js";
-import type { Settings } from "./options.js";
 import type { Finish, TurnRequest } from "./request.js";
 
 /** A call in text, with the verdict on its arguments if it may run, or else the gate that stopped it. */

@@ -1,0 +1,92 @@
+// What the SDK's whole and streamed responses have in common.
+import { APICallError } from "ai";
+import { isRecord } from "../../json/value.js";
+import type { CallEnd, FinishPart, HostNeeds } from "../../pipeline/parts.js";
+import { phantomMessage } from "../../pipeline/reminders.js";
+import { type CallPart, type Finished, isClientCall, type Metadata, type Model, withRecord } from "./shapes.js";
+
+export const SDK_NEEDS: Omit<HostNeeds, "holds"> = {
+  refuses: "bad-json",
+  resender: "relay",
+  runsCallsAfter: ["stop", "tool-calls"],
+  acceptsBlankInput: true,
+};
+
+/** The usage, and by provider the usage in its metadata, which is where OpenRouter gives the cost. */
+interface Spent {
+  readonly tokens: unknown;
+  readonly byProvider: Readonly<Record<string, unknown>>;
+}
+
+export function decodeCall(frame: CallPart): CallEnd {
+  const { toolCallId: id, toolName, input } = frame;
+  return { type: "call", block: id, id, toolName, input, isForeign: !isClientCall(frame), frame };
+}
+
+export function encodeCall({ frame, isChanged, id, toolName, input = "", record, signature }: CallEnd): CallPart {
+  if (!isChanged) return frame as CallPart;
+  const signed = signature !== undefined && { providerMetadata: { google: { thoughtSignature: signature } } };
+  const call: CallPart = { type: "tool-call", toolCallId: id, ...(frame as object), ...signed, toolName, input };
+  return record ? withRecord(call, record) : call;
+}
+
+export function decodeFinish(frame: Finished): FinishPart {
+  const { finishReason, usage, providerMetadata = {} } = frame;
+  const { unified = "", raw = "" } =
+    typeof finishReason === "string" ? { unified: finishReason } : (finishReason ?? {});
+  const providers = Object.entries(providerMetadata ?? {}).filter((entry): entry is [string, Metadata] =>
+    isRecord(entry[1]),
+  );
+  const byProvider = Object.fromEntries(providers.flatMap(([name, own]) => (own.usage ? [[name, own.usage]] : [])));
+  const output = isRecord(usage) ? usage.outputTokens : undefined;
+  const outputTokens = isRecord(output) ? output.total : output;
+  const detail = providers.map(([, own]) => own.finishMessage).find((message) => typeof message === "string");
+  return {
+    type: "finish",
+    frame,
+    // A provider package calls every reason that it doesn't know "other".
+    reason: (unified === "other" || unified === "error") && raw ? raw : unified,
+    hostReason: unified,
+    detail,
+    usage: { tokens: usage, byProvider } satisfies Spent,
+    outputTokens: typeof outputTokens === "number" ? outputTokens : undefined,
+  };
+}
+
+/** `warnings` go into the metadata of a stream, which has no other place for late ones. */
+export function encodeFinish(part: FinishPart, model: Model, warnings: readonly string[] = []): Finished {
+  const blank = blankFinish(model);
+  const given = (part.frame ?? blank) as Finished;
+  const { events = [] } = part;
+  const ours = {
+    ...(warnings.length > 0 && { warnings }),
+    ...(events.length > 0 && { events: JSON.parse(JSON.stringify(events)) }),
+  };
+  const hasOurs = Object.keys(ours).length > 0;
+  if (!part.isChanged && !hasOurs) return given;
+
+  const { tokens = blank.usage, byProvider = {} } = (part.usage ?? {}) as Partial<Spent>;
+  const providerMetadata: Record<string, unknown> = { ...given.providerMetadata };
+  for (const [name, usage] of Object.entries(byProvider))
+    providerMetadata[name] = { ...(providerMetadata[name] as Metadata), usage };
+  if (hasOurs) providerMetadata.toolRepair = { version: 1, ...ours };
+  const unified = part.phantom ? "error" : part.becomes;
+  const { finishReason } = given;
+  const changed = typeof finishReason === "string" ? unified : unified && { ...finishReason, unified };
+  return { ...given, finishReason: changed ?? finishReason, usage: tokens, providerMetadata };
+}
+
+/** The error that a response ends in, if any. */
+export function errorOf({ phantom, failure }: FinishPart): { error: unknown } | undefined {
+  if (!phantom) return failure;
+  const message = phantomMessage(phantom);
+  return {
+    error: new APICallError({ message, url: "", requestBodyValues: undefined, isRetryable: phantom === "retryable" }),
+  };
+}
+
+/** For a response that the server answered with an error, and so gave no finish. */
+function blankFinish({ specificationVersion }: Model): Finished {
+  if (specificationVersion === "v2") return { finishReason: "error", usage: {} };
+  return { finishReason: { unified: "error", raw: undefined }, usage: { inputTokens: {}, outputTokens: {} } };
+}

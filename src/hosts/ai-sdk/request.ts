@@ -1,0 +1,51 @@
+import { type Step, stepsIn } from "../../pipeline/history/past.js";
+import { rewritesSchemas } from "../../pipeline/options.js";
+import type { Pipeline } from "../../pipeline/pipeline.js";
+import type { TurnRequest } from "../../pipeline/request.js";
+import { withoutAnchors } from "../../schema/anchors.js";
+import { editHistory, readHistory } from "./history.js";
+import type { Model, Params } from "./shapes.js";
+
+/** `given` is the request as the user made it, with their own schemas and history. */
+export function turnRequestOf(given: Params, { modelId, provider }: Model): TurnRequest {
+  const { tools = [], toolChoice, responseFormat, maxOutputTokens, prompt } = given;
+  let steps: Step[] | undefined;
+  return {
+    modelId,
+    provider,
+    tools,
+    toolChoice: choiceOf(toolChoice),
+    jsonAnswer: responseFormat?.type === "json" ? { schema: responseFormat.schema } : undefined,
+    maxOutputTokens,
+    steps: () => {
+      steps ??= stepsIn(readHistory(prompt));
+      return steps;
+    },
+  };
+}
+
+function choiceOf({ type, toolName }: Params["toolChoice"] = { type: "auto" }): TurnRequest["toolChoice"] {
+  if (type === "none" || type === "required") return type;
+  return toolName === undefined ? undefined : { toolName };
+}
+
+/** The request as the model should see it. It is the same object when nothing has to change. */
+export function paramsToSend(given: Params, pipeline: Pipeline, modelId: string): Params {
+  const items = readHistory(given.prompt);
+  const edits = pipeline.edits(items, stepsIn(items), modelId);
+  const edited = edits.size > 0 ? { ...given, prompt: editHistory(given.prompt, edits) } : given;
+  return rewritesSchemas(pipeline.settings, modelId) ? withSchemasToSend(edited) : edited;
+}
+
+function withSchemasToSend(params: Params): Params {
+  const { tools, responseFormat: format } = params;
+  return {
+    ...params,
+    ...(tools && {
+      tools: tools.map((tool) =>
+        tool.inputSchema ? { ...tool, inputSchema: withoutAnchors(tool.inputSchema) } : tool,
+      ),
+    }),
+    ...(format?.schema !== undefined && { responseFormat: { ...format, schema: withoutAnchors(format.schema) } }),
+  };
+}

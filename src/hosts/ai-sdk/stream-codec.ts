@@ -1,0 +1,141 @@
+import { randomId } from "../../pipeline/ids.js";
+import { type FinishPart, NewBlock, type Part } from "../../pipeline/parts.js";
+import type { StreamCodec, StreamDecoder } from "../relay/stream.js";
+import { decodeCall, decodeFinish, encodeCall, encodeFinish, errorOf } from "./codec.js";
+import { type Origin, origins } from "./origins.js";
+import type { Model, StreamPart } from "./shapes.js";
+import { logWarnings } from "./warnings.js";
+
+// ai 6 restarts `timeout.chunkMs` on any part. An empty `response-metadata` is the one that changes nothing else.
+const SILENT_PARTS_PER_HEARTBEAT = 16;
+
+export class SdkStreamCodec implements StreamCodec<StreamPart> {
+  private hasStarted = false;
+  private silentParts = 0;
+  /** The calls whose start has gone out and whose input has not ended. */
+  private readonly openInputs = new Set<string>();
+  private readonly newIds = new Map<unknown, string>();
+
+  constructor(
+    private readonly model: Model,
+    private readonly origin: Origin,
+  ) {}
+
+  decoder(): StreamDecoder<StreamPart> {
+    let hasFinished = false;
+    return {
+      push: (frame) => {
+        hasFinished ||= frame.type === "finish";
+        if (frame.type === "tool-call") origins.set(frame, this.origin);
+        return [decode(frame)];
+      },
+      end: () => (hasFinished ? [] : [{ type: "finish", reason: "" }]),
+    };
+  }
+
+  encode(parts: readonly Part[]): StreamPart[] {
+    const frames: StreamPart[] = [];
+    for (const part of parts) {
+      if (part.type === "text" && !part.isChanged) frames.push(part.frame as StreamPart);
+      else frames.push(...this.framesOf(part));
+    }
+    if (frames.length > 0) this.silentParts = 0;
+    return frames;
+  }
+
+  idle(): StreamPart[] {
+    return ++this.silentParts % SILENT_PARTS_PER_HEARTBEAT === 0 ? [{ type: "response-metadata" }] : [];
+  }
+
+  private framesOf(part: Part): StreamPart[] {
+    const frame = part.frame as StreamPart | undefined;
+    switch (part.type) {
+      case "text":
+        return [{ ...(frame as object), type: "text-delta", id: this.idOf(part.block), delta: part.text }];
+      case "text-start":
+      case "text-end":
+        return [frame ?? { type: part.type, id: this.idOf(part.block) }];
+      case "call-start": {
+        this.openInputs.add(part.id);
+        if (part.block instanceof NewBlock) this.newIds.set(part.block, part.id);
+        const changed = {
+          ...(frame as object),
+          type: "tool-input-start",
+          id: part.id,
+          toolName: part.toolName,
+        } as const;
+        return [part.isChanged || !frame ? changed : frame];
+      }
+      case "call-delta":
+        return [frame ?? { type: "tool-input-delta", id: this.idOf(part.block), delta: part.text }];
+      case "call": {
+        const call = encodeCall(part);
+        origins.set(call, this.origin);
+        const isOursToEnd = !frame && this.openInputs.delete(part.id);
+        return isOursToEnd ? [{ type: "tool-input-end", id: part.id }, call] : [call];
+      }
+      case "finish":
+        return this.finish(part);
+      default:
+        return frame && this.isWanted(frame) ? [frame] : [];
+    }
+  }
+
+  private isWanted(frame: StreamPart): boolean {
+    if (frame.type === "tool-input-end") return this.openInputs.delete(frame.id);
+    if (frame.type !== "stream-start") return true;
+    const isFirst = !this.hasStarted;
+    this.hasStarted = true;
+    return isFirst;
+  }
+
+  private finish(part: FinishPart): StreamPart[] {
+    const { warnings = [] } = part;
+    if (warnings.length > 0) logWarnings(warnings, this.model);
+    const failure = errorOf(part);
+    const error: StreamPart[] = failure ? [{ type: "error", error: failure.error }] : [];
+    // A stream that broke off had no finish, and gets none.
+    if (part.reason === "" && !part.frame && !part.becomes) return error;
+    const finished = encodeFinish(part, this.model, warnings);
+    return [...error, finished === part.frame ? (finished as StreamPart) : { ...finished, type: "finish" }];
+  }
+
+  private idOf(block: unknown): string {
+    if (!(block instanceof NewBlock)) return block as string;
+    const id = this.newIds.get(block) ?? randomId(9);
+    this.newIds.set(block, id);
+    return id;
+  }
+}
+
+function decode(frame: StreamPart): Part {
+  switch (frame.type) {
+    case "text-delta":
+      return {
+        type: "text",
+        block: frame.id,
+        text: frame.delta,
+        isSigned: frame.providerMetadata !== undefined,
+        frame,
+      };
+    case "text-start":
+    case "text-end":
+      return { type: frame.type, block: frame.id, isSigned: frame.providerMetadata !== undefined, frame };
+    case "reasoning-delta":
+      return { type: "reasoning", text: frame.delta, frame };
+    case "tool-input-start": {
+      const { id, toolName, providerExecuted: isForeign = false } = frame;
+      return { type: "call-start", block: id, id, toolName, isForeign, frame };
+    }
+    case "tool-input-delta":
+      return { type: "call-delta", block: frame.id, text: frame.delta, frame };
+    case "tool-call":
+      return decodeCall(frame);
+    case "error":
+      return { type: "failure", failure: { error: frame.error }, frame };
+    case "finish":
+      return decodeFinish(frame);
+    default:
+      return { type: "other", responseId: frame.type === "response-metadata" ? frame.id : undefined, frame };
+  }
+}

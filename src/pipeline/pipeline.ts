@@ -1,0 +1,48 @@
+import type { Check } from "../base/option-checks.js";
+import { GRAMMARS } from "../leaks/grammar-check.js";
+import { grammarSet } from "../leaks/grammar-set.js";
+import { Turn } from "./driver/turn.js";
+import type { RepairEvent } from "./events.js";
+import { planEdits, type Recall } from "./history/edits.js";
+import type { Edits, PastItem, Step } from "./history/past.js";
+import { replaysText, resolveOptions, type Settings, type ToolRepairOptions } from "./options.js";
+import type { HostNeeds } from "./parts.js";
+import type { TurnRequest } from "./request.js";
+import type { Stages } from "./stage.js";
+import { Calls } from "./stages/calls.js";
+import { leakStage } from "./stages/leaks.js";
+import { TurnReporter } from "./turn-reporter.js";
+
+/** The driver with every stage, under one set of options. It keeps nothing from one request to the next. */
+export class Pipeline {
+  readonly settings: Settings;
+  private readonly stages: Stages;
+
+  /** Throws for a wrong option. `extra` names the options that an entry point adds. */
+  constructor(options: ToolRepairOptions, extra: Record<string, Check> = {}, warned?: Set<string>) {
+    this.settings = resolveOptions(options, { grammars: GRAMMARS, ...extra }, warned);
+    this.stages = { calls: (context) => new Calls(context), text: [leakStage(grammarSet(options.grammars))] };
+  }
+
+  /** The driver for the response to one request. `listener` gets its events, beside `onRepair`. */
+  turn(request: TurnRequest, host: HostNeeds, listener?: (event: RepairEvent) => void): Turn {
+    const { settings } = this;
+    return new Turn(
+      { settings, request, host, reporter: new TurnReporter(settings.reporter, request, listener) },
+      this.stages,
+    );
+  }
+
+  /** What to change in the outgoing copy of a history. */
+  edits(items: readonly PastItem[], steps: readonly Step[], modelId: string, recall?: Recall): Edits {
+    const { settings } = this;
+    if (settings.observe) return new Map();
+    const mends = settings.history === "repair";
+    return planEdits(
+      items,
+      steps,
+      { modelId, notes: settings.notes, mends, replaysText: replaysText(settings, modelId) },
+      recall,
+    );
+  }
+}

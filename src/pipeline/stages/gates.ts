@@ -1,0 +1,89 @@
+import type { ToolCall } from "../../base/tool.js";
+import type { LeakedCall } from "../../leaks/findings.js";
+import { effectOf } from "../../repair/effects.js";
+import type { Asking } from "../../repair/second-opinion.js";
+import type { Verdict } from "../../repair/verdict.js";
+import type { StripReason } from "../events.js";
+import type { CallStage, TurnContext } from "../stage.js";
+import { isSameCall, mayBeCopy } from "./copies.js";
+
+/** A call in text, with the verdict on its arguments if it may run, or else the gate that stopped it. */
+export type Gated =
+  | { readonly call: LeakedCall; readonly verdict: Verdict; readonly reason?: undefined }
+  | {
+      readonly call: LeakedCall;
+      readonly reason: StripReason;
+      /** Only the user's choice not to run text stopped it, so the model may be asked to make it properly. */
+      readonly isLost: boolean;
+    };
+
+/** Whether text may run at all. */
+export interface Permission {
+  readonly isEnabled: boolean;
+  readonly endedNormally: boolean;
+}
+
+const WARNINGS: Partial<Record<StripReason, string>> = {
+  "not-enabled": 'Set leakedCalls: "recover" to run such calls.',
+  "finish-reason": "The response did not end normally.",
+  "tool-choice": "toolChoice rules it out.",
+  "not-allowed": "The tool is not in recoverTools, or is in exemptTools.",
+  doubtful: "The text round it suggests that it was not a whole call, or was not meant to run.",
+};
+
+export function warningFor({ toolName }: ToolCall, reason: StripReason): string | undefined {
+  const why = WARNINGS[reason];
+  return why && `The model printed a call to "${toolName}" as text. It was removed and did not run. ${why}`;
+}
+
+/** The option, if any, that keeps text from running this tool. A tool that isn't known has no name. */
+export function optionAgainst(
+  toolName: string | undefined,
+  { settings, request }: TurnContext,
+): StripReason | undefined {
+  const { toolChoice, tools } = request;
+  if (toolChoice === "none" || tools.length === 0) return "tool-choice";
+  if (typeof toolChoice === "object" && toolChoice.toolName !== toolName) return "tool-choice";
+  const name = toolName ?? "";
+  return settings.repair.exempt.has(name) || settings.recoverTools?.has(name) === false ? "not-allowed" : undefined;
+}
+
+/** Puts calls found in text through every gate between text and execution. */
+export function* gate(
+  leaked: readonly LeakedCall[],
+  permission: Permission,
+  calls: CallStage,
+  context: TurnContext,
+): Asking<Gated[]> {
+  const gated: Gated[] = [];
+  let previous: ToolCall | undefined;
+  for (const call of leaked) {
+    const objection = objectionTo(call, permission, context);
+    const reason = permission.isEnabled ? objection : "not-enabled";
+    const verdict = reason && calls.native.length === 0 ? undefined : yield* calls.judge(call);
+    // Text must not run unchecked, so a limit or a fault stops it where a native call would go on.
+    const isChecked = verdict !== undefined && verdict.limit === undefined;
+    const current = (isChecked && verdict.calls[0]) || call;
+    const isCopy =
+      verdict?.limit === undefined &&
+      (isSameCall(current, previous) || calls.native.some((native) => mayBeCopy(current, native)));
+    // The call after a draft is no copy of it.
+    previous = call.doubtful ? undefined : current;
+    if (isCopy) gated.push({ call, reason: "copy", isLost: objection === undefined });
+    else if (reason || !isChecked)
+      gated.push({ call, reason: reason ?? "doubtful", isLost: reason === "not-enabled" && !objection });
+    else gated.push({ call, verdict });
+  }
+  return gated;
+}
+
+function objectionTo(call: LeakedCall, { endedNormally }: Permission, context: TurnContext): StripReason | undefined {
+  if (!endedNormally) return "finish-reason";
+  const isDoubtful = call.doubtful || (call.ambiguous && !onlyReads(call.toolName, context));
+  return optionAgainst(call.toolName, context) ?? (isDoubtful ? "doubtful" : undefined);
+}
+
+function onlyReads(toolName: string, { request, settings }: TurnContext): boolean {
+  const tool = request.tools.find(({ name }) => name === toolName);
+  return tool !== undefined && effectOf(tool, settings.repair.toolEffects) === "read";
+}

@@ -1,0 +1,205 @@
+import type { OfferedTools } from "../../leaks/cursor.js";
+import type { GrammarSet } from "../../leaks/grammar-set.js";
+import { Scanner, type ScanResult } from "../../leaks/scanner.js";
+import type { Asking } from "../../repair/second-opinion.js";
+import { offeredTools } from "../create-scanner.js";
+import { type IgnoreReason, reportableName } from "../events.js";
+import { replaysText } from "../options.js";
+import type { Outgoing } from "../parts.js";
+import type { Rejection } from "../rejections.js";
+import { REMINDERS } from "../reminders.js";
+import { allowsCalls } from "../request.js";
+import type { CallStage, Outcome, StageResult, Stages, TextStage, TurnContext } from "../stage.js";
+import { type Gated, gate, optionAgainst, warningFor } from "./gates.js";
+import { toOutgoing } from "./outgoing.js";
+
+type Passed = Extract<Gated, { verdict: unknown }>;
+
+export function leakStage(grammars: GrammarSet): Stages["text"][number] {
+  return (context, calls) => new Leaks(grammars, context, calls);
+}
+
+/** Finds the calls that a model printed as text, or that its server rejected, and decides which of them run. */
+class Leaks implements TextStage {
+  readonly changesText: boolean;
+  private readonly answer: Scanner | undefined;
+  private readonly thoughts: Scanner | undefined;
+  private hasText = false;
+  private readonly warnings = new Set<string>();
+  private reminder: string | undefined;
+  private isRuledOut = false;
+
+  constructor(
+    private readonly grammars: GrammarSet,
+    private readonly context: TurnContext,
+    private readonly calls: CallStage,
+  ) {
+    const { settings, request } = context;
+    const { leakedCalls, askAgain } = settings;
+    const asksForLost = askAgain === "on-lost-call" || askAgain === "on-no-call";
+    const hasTools = request.tools.length > 0 || calls.known.length > 0;
+    const reads = hasTools && !request.jsonAnswer && (leakedCalls !== "off" || asksForLost);
+    this.changesText = reads && leakedCalls !== "off";
+    if (!reads) return;
+    this.answer = this.scanner(allowsCalls(request) && (leakedCalls === "recover" || asksForLost));
+    this.thoughts = allowsCalls(request) ? this.scanner(false) : undefined;
+  }
+
+  push(text: string): string {
+    return this.shown(this.answer ? this.answer.push(text) : text, text);
+  }
+
+  flush(): string {
+    return this.shown(this.answer?.flush() ?? "");
+  }
+
+  abort(): string {
+    return this.shown(this.answer?.abort() ?? "");
+  }
+
+  reasoning(text: string): void {
+    this.thoughts?.push(text);
+  }
+
+  callStarts(): void {
+    this.answer?.sawNativeCall();
+  }
+
+  *end(outcome: Outcome): Asking<StageResult> {
+    const result = this.answer ? yield* this.endAnswer(this.answer.end(), outcome) : { text: "" };
+    const rescued = outcome.rejection?.of === "call" ? yield* this.rescue(outcome.rejection) : [];
+    const { reminder, isRuledOut } = this;
+    const loss = reminder === undefined ? undefined : ({ cause: "lost-call", reminder } as const);
+    return { ...result, calls: [...(result.calls ?? []), ...rescued], warnings: [...this.warnings], loss, isRuledOut };
+  }
+
+  private scanner(readsUnmarked: boolean): Scanner {
+    return new Scanner(this.grammars, this.offered(), this.context.settings.repair.limits, readsUnmarked);
+  }
+
+  private offered(): OfferedTools {
+    const { tools } = this.context.request;
+    const { calls } = this;
+    // On a last step with no tools, a call to one that the history used is still markup, although it can't run.
+    if (tools.length === 0) return offeredTools(calls.known.map(({ name }) => ({ name, inputSchema: {} })));
+    const offered = offeredTools(tools);
+    return {
+      tools,
+      find(name) {
+        const tool = offered.find(name);
+        return tool && (tool.name === name || calls.known === tools || calls.nameFor(name) === tool.name)
+          ? tool
+          : undefined;
+      },
+    };
+  }
+
+  private shown(text: string, unchanged = ""): string {
+    this.hasText ||= /\S/.test(text);
+    return this.changesText || !this.answer ? text : unchanged;
+  }
+
+  private *endAnswer(scan: ScanResult, { finish, hasCall }: Outcome): Asking<StageResult> {
+    const { settings } = this.context;
+    const text = this.shown(scan.text);
+    const permission = { isEnabled: settings.leakedCalls === "recover", endedNormally: finish !== "cut" };
+    this.reportScan(scan);
+    const isSilent = !this.hasText && !hasCall && scan.calls.length === 0;
+    if (isSilent && this.thoughts)
+      return { text, calls: yield* this.endThought(this.thoughts.end(), permission.endedNormally) };
+
+    const gated = yield* gate(scan.calls, permission, this.calls, this.context);
+    if (scan.unmarked === undefined) return { text, calls: gated.flatMap((one) => this.settle(one)) };
+    // Text with no marker stays as it is, unless all of its calls run or the model makes them properly.
+    if (gated.every(hasPassed)) return { text, calls: gated.flatMap((one) => this.run(one)) };
+    for (const one of gated) {
+      if (hasPassed(one) || one.isLost) this.leave(one, "no-marker", REMINDERS.inText);
+      else this.isRuledOut = true;
+    }
+    return { text, withheld: this.changesText ? scan.unmarked : "" };
+  }
+
+  private *endThought(thought: ScanResult, endedNormally: boolean): Asking<Outgoing[]> {
+    const { settings, reporter } = this.context;
+    if (thought.error !== undefined) reporter.fault(thought.error);
+    if (thought.limit) reporter.report({ outcome: "limit", reason: thought.limit });
+    // A call with more thought after it was only considered.
+    const last = thought.calls.filter((call) => call.endsText);
+    this.isRuledOut ||= last.length === 0 && thought.calls.length > 0;
+    const isEnabled = settings.leakedCalls === "recover" && settings.recoverFromReasoning;
+    const gated = yield* gate(last, { isEnabled, endedNormally }, this.calls, this.context);
+    if (gated.every(hasPassed)) return gated.flatMap((one) => this.run(one));
+    for (const one of gated) this.leave(one, "in-reasoning", REMINDERS.inReasoning);
+    return [];
+  }
+
+  /** What the server took for a call runs only if it is nothing but whole calls, and each of them is then valid. */
+  private *rescue({ text = "", brokeSchema }: Rejection): Asking<Outgoing[]> {
+    const scanner = this.scanner(true);
+    const prose = scanner.push(text);
+    const scan = scanner.end();
+    if (/\S/.test(prose + scan.text) || scan.debris || scan.limit || scan.error !== undefined) return [];
+    const gated = yield* gate(scan.calls, { isEnabled: true, endedNormally: true }, this.calls, this.context);
+    const isSound = ({ verdict }: Passed): boolean =>
+      verdict.issues.length === 0 && (verdict.outcome === "repaired" || (verdict.outcome === "clean" && !brokeSchema));
+    const wanted = gated.filter(({ reason }) => reason !== "copy");
+    return wanted.every(hasPassed) && wanted.every(isSound) ? wanted.flatMap((one) => this.run(one, true)) : [];
+  }
+
+  private reportScan({ error, limit, debris, passedOver }: ScanResult): void {
+    const { reporter } = this.context;
+    if (error !== undefined) reporter.fault(error);
+    if (limit) reporter.report({ outcome: "limit", reason: limit });
+    if (debris && this.changesText) reporter.report({ outcome: "stripped", grammar: debris, reason: "debris" });
+    for (const { reason, grammar, toolName } of passedOver) {
+      const isAttempt = reason === "damaged" || reason === "cut-off" || reason === "unknown-tool";
+      if (isAttempt)
+        reporter.report({ outcome: "ignored", reason, grammar, tool: toolName && reportableName(toolName) });
+      const isLost = isAttempt && !optionAgainst(toolName, this.context);
+      this.note(isLost, reason === "unknown-tool" ? REMINDERS.unknownTool : REMINDERS.inText);
+    }
+  }
+
+  private settle(gated: Gated): Outgoing[] {
+    if (hasPassed(gated)) return this.run(gated);
+    const { call, reason, isLost } = gated;
+    this.note(isLost, REMINDERS.inText);
+    if (!this.changesText) return [];
+    const warning = warningFor(call, reason);
+    if (warning) this.warnings.add(warning);
+    this.context.reporter.report(
+      { outcome: "stripped", tool: call.toolName, grammar: call.grammar, reason },
+      { sent: call },
+    );
+    return [];
+  }
+
+  private leave(gated: Gated, reason: IgnoreReason, reminder: string): void {
+    const { call } = gated;
+    this.note(hasPassed(gated) || gated.isLost, reminder);
+    this.context.reporter.report(
+      { outcome: "ignored", tool: call.toolName, grammar: call.grammar, reason },
+      { sent: call },
+    );
+  }
+
+  private note(isLost: boolean, reminder: string): void {
+    if (isLost) this.reminder ??= reminder;
+    else this.isRuledOut = true;
+  }
+
+  private run({ call, verdict }: Passed, wasRejected = false): Outgoing[] {
+    const { settings, request, reporter } = this.context;
+    const { grammar } = call;
+    const text = !wasRejected && replaysText(settings, request.modelId) ? call.markup : undefined;
+    const outgoing = toOutgoing(call, verdict, { notes: settings.notes, found: { grammar, wasRejected, text } });
+    const calls = outgoing.map((one) => ({ ...one, newId: this.calls.newId(one.toolName) }));
+    const toolCallId = settings.observe ? undefined : calls[0]?.newId;
+    reporter.verdict(call, verdict, { grammar, toolCallId, ...(wasRejected && { reason: "rejected" }) });
+    return calls;
+  }
+}
+
+function hasPassed(gated: Gated): gated is Passed {
+  return gated.reason === undefined;
+}
