@@ -1,19 +1,28 @@
-import { isString } from "../base/option-checks.js";
+import { type Check, checkOptions, isString } from "../base/option-checks.js";
+import { isRecord } from "../json/value.js";
 import type { RepairEvent } from "../pipeline/events.js";
 import { resolveOptions, type Settings, type ToolRepairOptions } from "../pipeline/options.js";
 import { fileLog } from "./file-log.js";
 
-/** The options of a host whose settings are a file, and so can't hold a listener. */
-export interface LoggingOptions extends ToolRepairOptions {
+/** The option of a host whose settings are a file, and so can't hold a listener. */
+export interface LogOption {
   /** A file to append events to, for `tool-repair stats`. */
   log?: string;
 }
 
+export type LoggingOptions = ToolRepairOptions & LogOption;
+
+export const LOG_CHECKS: Record<keyof LogOption, Check> = { log: ["the path of a file", isString] };
+
+/** The options with a listener that writes to the file that `log` names. Check them with `LOG_CHECKS`. */
+export function withLog<Options extends LoggingOptions>(options: Options): Options {
+  if (!isRecord(options) || options.log === undefined) return options;
+  checkOptions({ log: options.log }, LOG_CHECKS);
+  const log = fileLog(options.log);
+  const onRepair = (event: RepairEvent): unknown => Promise.all([log(event), options.onRepair?.(event)]);
+  return { reportClean: true, ...options, onRepair };
+}
+
 export function settingsWithLog(options: LoggingOptions = {}): Settings {
-  const settings = resolveOptions(options, { log: ["the path of a file", isString] });
-  const { log: path, ...rest } = options;
-  if (path === undefined) return settings;
-  const log = fileLog(path);
-  const onRepair = (event: RepairEvent): unknown => Promise.all([log(event), rest.onRepair?.(event)]);
-  return resolveOptions({ reportClean: true, ...rest, onRepair });
+  return resolveOptions(withLog(options), LOG_CHECKS);
 }

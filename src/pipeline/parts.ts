@@ -91,6 +91,8 @@ export interface FinishPart extends FromHost {
   readonly type: "finish";
   /** As the server gave it. It is empty when the response broke off. */
   readonly reason: string;
+  /** The response is whole, but its server states no reason. Native calls are repaired then, and no text runs. */
+  readonly isUnstated?: boolean;
   /** The host's own name for it, where that differs. */
   readonly hostReason?: string | undefined;
   /** More that the server said about the reason. */

@@ -18,9 +18,9 @@ describe.each(MODES)("%s", (mode) => {
     expect(ran).toEqual(A);
     const rules = ["tool-name", "alias", "absent-value"];
     const fingerprint = expect.stringMatching(/^[\da-f]{8}$/);
-    const call = { toolCallId: "call_0_0", responseId: "reply_0", provider: "scripted.chat" };
+    const ids = { toolCallId: "call_0_0", responseId: "reply_0", provider: "scripted.chat" };
     expect(events).toEqual([
-      { ...call, outcome: "repaired", model: "any-model", tool: "read", rules, issues: [], fingerprint },
+      { ...ids, outcome: "repaired", model: "any-model", tool: "read", rules, issues: [], fingerprint },
     ]);
   });
 

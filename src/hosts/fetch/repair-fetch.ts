@@ -1,40 +1,39 @@
 import { FUNCTION } from "../../base/option-checks.js";
-import { resolveOptions, type ToolRepairOptions } from "../../pipeline/options.js";
-import { ChatRepair } from "./chat-repair.js";
-import { isChatRoute } from "./chat-request.js";
+import type { Traffic } from "../http/traffic.js";
+import { type TrafficOptions, trafficFor } from "./traffic-for.js";
 
-export interface RepairFetchOptions extends ToolRepairOptions {
+export interface RepairFetchOptions extends TrafficOptions {
   /** The function to wrap. Default: the global `fetch`. */
   fetch?: typeof fetch;
 }
 
 type Input = Parameters<typeof fetch>[0];
 
-/** Wraps `fetch` so that any client of the OpenAI chat-completions API gets repaired tool calls. */
+/** Wraps `fetch` so that any client of the chat-completions, Messages or Responses API gets repaired tool calls. */
 export function createRepairFetch(options: RepairFetchOptions = {}): typeof fetch {
-  const chats = new ChatRepair(resolveOptions(options, { fetch: FUNCTION }));
+  const traffic = trafficFor(options, { fetch: FUNCTION });
   // Read now, so that the result can itself become the global `fetch`.
-  return wrapFetch(options.fetch ?? globalThis.fetch, chats);
+  return wrapFetch(options.fetch ?? globalThis.fetch, traffic);
 }
 
-export function wrapFetch(send: typeof fetch, chats: ChatRepair): typeof fetch {
+export function wrapFetch(send: typeof fetch, traffic: Traffic): typeof fetch {
   return async (input, given) => {
     const request = requestOf(input);
-    if (!isChatRoute(request?.url ?? String(input), given?.method ?? request?.method ?? "GET"))
-      return send(input, given);
+    const wire = traffic.wireFor(request?.url ?? String(input), given?.method ?? request?.method ?? "GET");
+    if (!wire) return send(input, given);
     const { text, init } = await readBody(request, given);
     const headers = new Headers(init?.headers ?? request?.headers);
-    const chat = text === undefined ? undefined : chats.prepare(text, headers);
-    if (!chat) return send(input, init);
+    const prepared = text === undefined ? undefined : traffic.prepare(wire, text, headers);
+    if (!prepared) return send(input, init);
 
-    const sendAnew = (): Promise<Response> => {
+    const sendAnew = (body: string): Promise<Response> => {
       headers.delete("content-length");
       if (!headers.has("content-type")) headers.set("content-type", "application/json");
-      const changed = { ...init, headers, body: chat.body };
+      const changed = { ...init, headers, body };
       return request ? send(new Request(request, changed), init && changed) : send(input, changed);
     };
-    const response = await (chat.body === text ? send(input, init) : sendAnew());
-    return chat.repair(response, { send: sendAnew, signal: init?.signal ?? request?.signal });
+    const response = await (prepared.body === text ? send(input, init) : sendAnew(prepared.body));
+    return prepared.repair(response, { send: sendAnew, signal: init?.signal ?? request?.signal });
   };
 }
 

@@ -68,9 +68,12 @@ export class NoteStore {
     this.shelve(placeKey(place, call), { digest: digestOf(call.input), input, record });
   }
 
+  knows(id: string): boolean {
+    return this.ids.has(id);
+  }
+
   /** `call` is as the client sent it back, and `result` is the text of its result. */
   find(place: CallPlace, call: ToolCall, result: string): Remembered | undefined {
-    if (!this.ids.has(place.id)) return undefined;
     const mark = markIn(call.toolName) ?? markIn(call.input) ?? markIn(result);
     const refused = mark && this.touch(markKey(place, mark));
     if (refused) return refused.entries[0]?.record;

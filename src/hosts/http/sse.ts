@@ -4,58 +4,80 @@ export interface SseEvent {
   readonly data: string;
 }
 
-const LINE_END = /\r\n|\r|\n/g;
+/** In characters. An event that is longer ends the stream with an error, since it can be neither checked nor kept. */
+export const MAX_EVENT_LENGTH = 64_000_000;
+
+const LINE_END = /\r\n|\r|\n/;
+const EVENT_END = /(?:\r\n|\r(?!\n)|\n){2}/g;
 const DATA_FIELD = /^data(?:: ?|$)/;
 
 /** Splits a byte stream into server-sent events, and keeps the text of each so that it can go on unchanged. */
 export class SseReader {
   private readonly decoder = new TextDecoder();
-  private raw = "";
-  private line = "";
-  private data: string[] = [];
-  /** A carriage return that ended a chunk, and may be half of a line end. */
+  /** The start of an event whose end has not come. */
+  private held = "";
+  /** The line ends that came last. They are read again, since they may be the first half of an event's end. */
   private carried = "";
 
   push(bytes: Uint8Array): SseEvent[] {
-    const text = this.carried + this.decoder.decode(bytes, { stream: true });
-    this.carried = text.endsWith("\r") ? "\r" : "";
-    return this.read(text.slice(0, text.length - this.carried.length));
+    const events = this.read(this.decoder.decode(bytes, { stream: true }), false);
+    if (this.held.length > MAX_EVENT_LENGTH) {
+      this.held = "";
+      throw new RangeError(`ai-sdk-tool-repair: the server sent an event of over ${MAX_EVENT_LENGTH} characters.`);
+    }
+    return events;
   }
 
   /** The last events, and then whatever no blank line ended. */
   end(): { events: SseEvent[]; rest: SseEvent } {
-    const events = this.read(this.carried + this.decoder.decode());
-    this.carried = "";
-    this.endLine();
-    return { events, rest: this.take() };
+    const events = this.read(this.decoder.decode(), true);
+    const rest = toEvent(this.held + this.carried);
+    this.held = this.carried = "";
+    return { events, rest };
   }
 
-  private read(text: string): SseEvent[] {
+  private read(more: string, isLast: boolean): SseEvent[] {
+    const text = this.carried + more;
+    const endOfEvent = text.includes("\r") ? endWithReturns : endWithNewlines;
     const events: SseEvent[] = [];
     let start = 0;
-    for (const { index, 0: ending } of text.matchAll(LINE_END)) {
-      this.line += text.slice(start, index);
-      this.raw += text.slice(start, index + ending.length);
-      start = index + ending.length;
-      if (this.line === "") events.push(this.take());
-      else this.endLine();
+    for (let end = endOfEvent(text, 0, isLast); end > 0; end = endOfEvent(text, start, isLast)) {
+      events.push(toEvent(this.held + text.slice(start, end)));
+      this.held = "";
+      start = end;
     }
-    this.line += text.slice(start);
-    this.raw += text.slice(start);
+    let end = text.length;
+    while (end > start && (text[end - 1] === "\n" || text[end - 1] === "\r")) end--;
+    this.held += text.slice(start, end);
+    this.carried = text.slice(end);
     return events;
   }
+}
 
-  private endLine(): void {
-    if (DATA_FIELD.test(this.line)) this.data.push(this.line.replace(DATA_FIELD, ""));
-    this.line = "";
-  }
+function endWithNewlines(text: string, from: number): number {
+  const at = text.indexOf("\n\n", from);
+  return at < 0 ? -1 : at + 2;
+}
 
-  private take(): SseEvent {
-    const event = { raw: this.raw, data: this.data.join("\n") };
-    this.raw = "";
-    this.data = [];
-    return event;
-  }
+function endWithReturns(text: string, from: number, isLast: boolean): number {
+  EVENT_END.lastIndex = from;
+  if (!EVENT_END.test(text)) return -1;
+  const mayBeHalfALineEnd = !isLast && EVENT_END.lastIndex === text.length && text.endsWith("\r");
+  return mayBeHalfALineEnd ? -1 : EVENT_END.lastIndex;
+}
+
+function toEvent(raw: string): SseEvent {
+  // Nearly every event is one line of data, after one line with its name or none.
+  const start = raw.startsWith("event:") ? raw.indexOf("\n") + 1 : 0;
+  if (
+    raw.startsWith("data: ", start) &&
+    raw.indexOf("\n", start) === raw.length - 2 &&
+    raw.endsWith("\n\n") &&
+    !raw.includes("\r")
+  )
+    return { raw, data: raw.slice(start + 6, -2) };
+  const lines = raw.split(LINE_END).filter((line) => DATA_FIELD.test(line));
+  return { raw, data: lines.map((line) => line.replace(DATA_FIELD, "")).join("\n") };
 }
 
 /** An event with `data`, which is one line, and the other fields of the event that it replaces. */

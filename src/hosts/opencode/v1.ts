@@ -1,6 +1,7 @@
-import { type LoggingOptions, settingsWithLog } from "../../node/log-option.js";
-import { ChatRepair } from "../fetch/chat-repair.js";
+import { LOG_CHECKS, type LogOption, withLog } from "../../node/log-option.js";
 import { wrapFetch } from "../fetch/repair-fetch.js";
+import { type TrafficOptions, trafficFor } from "../fetch/traffic-for.js";
+import type { Traffic } from "../http/traffic.js";
 
 interface PluginInput {
   readonly client: {
@@ -15,7 +16,7 @@ interface Hooks {
 const SESSION_HEADERS = ["x-opencode-session-id", "x-opencode-session", "x-session-affinity"];
 
 /** One process serves several projects, each with its own options. */
-const sessions = new Map<string | null, ChatRepair>();
+const sessions = new Map<string | null, Traffic>();
 let isWrapped = false;
 
 /**
@@ -23,23 +24,23 @@ let isWrapped = false;
  * in the user's config, and it would replace the `fetch` that signs some of them in. So the global one is wrapped,
  * for the requests that carry the id of one of our sessions.
  */
-export async function server({ client }: PluginInput, options?: LoggingOptions): Promise<Hooks> {
+export async function server({ client }: PluginInput, options: TrafficOptions & LogOption = {}): Promise<Hooks> {
   // The console belongs to the terminal interface.
   const warn = (message: string): unknown =>
     client.app.log({ body: { service: "ai-sdk-tool-repair", level: "warn", message } }).catch(() => {});
-  const chats = new ChatRepair(settingsWithLog(options), warn);
+  const traffic = trafficFor(withLog(options), LOG_CHECKS, warn);
   if (!isWrapped) globalThis.fetch = forSessions(globalThis.fetch);
   isWrapped = true;
   return {
-    "chat.params": async ({ sessionID }) => void sessions.set(sessionID, chats),
+    "chat.params": async ({ sessionID }) => void sessions.set(sessionID, traffic),
   };
 }
 
 function forSessions(send: typeof fetch): typeof fetch {
   const routed: typeof fetch = async (input, init) => {
     const headers = new Headers(init?.headers ?? (input instanceof Request ? input.headers : undefined));
-    const chats = SESSION_HEADERS.map((name) => sessions.get(headers.get(name))).find(Boolean);
-    return (chats ? wrapFetch(send, chats) : send)(input, init);
+    const traffic = SESSION_HEADERS.map((name) => sessions.get(headers.get(name))).find(Boolean);
+    return (traffic ? wrapFetch(send, traffic) : send)(input, init);
   };
   // Bun's `fetch` has methods of its own.
   return Object.assign(routed, send);

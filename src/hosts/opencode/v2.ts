@@ -1,6 +1,6 @@
-import { type LoggingOptions, settingsWithLog } from "../../node/log-option.js";
-import { ChatRepair, type PreparedChat } from "../fetch/chat-repair.js";
-import { isChatRoute } from "../fetch/chat-request.js";
+import { LOG_CHECKS, type LogOption, withLog } from "../../node/log-option.js";
+import { type TrafficOptions, trafficFor } from "../fetch/traffic-for.js";
+import type { Prepared } from "../http/traffic.js";
 
 interface HttpEvents {
   "http.request": { request: Request };
@@ -8,31 +8,34 @@ interface HttpEvents {
 }
 
 interface Context {
-  readonly options?: LoggingOptions;
+  readonly options?: TrafficOptions & LogOption;
   readonly session: {
     hook<Name extends keyof HttpEvents>(name: Name, run: (event: HttpEvents[Name]) => Promise<void>): Promise<unknown>;
   };
 }
 
 /** OpenCode 2.x sends the request itself, so the wrapper's two halves go on its two HTTP hooks. */
-export async function setup({ options, session }: Context): Promise<void> {
-  const chats = new ChatRepair(settingsWithLog(options));
-  const prepared = new WeakMap<Request, PreparedChat>();
-  const prepare = async (request: Request): Promise<PreparedChat | undefined> =>
-    isChatRoute(request.url, request.method) ? chats.prepare(await request.clone().text(), request.headers) : undefined;
+export async function setup({ options = {}, session }: Context): Promise<void> {
+  const traffic = trafficFor(withLog(options), LOG_CHECKS);
+  const known = new WeakMap<Request, Prepared>();
+  const prepare = async (request: Request): Promise<Prepared | undefined> => {
+    const wire = traffic.wireFor(request.url, request.method);
+    return wire && traffic.prepare(wire, await request.clone().text(), request.headers);
+  };
 
   await session.hook("http.request", async (event) => {
-    const chat = await prepare(event.request);
-    if (!chat) return;
-    event.request = withBody(event.request, chat.body);
-    prepared.set(event.request, chat);
+    const prepared = await prepare(event.request);
+    if (!prepared) return;
+    event.request = withBody(event.request, prepared.body);
+    known.set(event.request, prepared);
   });
 
   await session.hook("http.response", async (event) => {
     const { request } = event;
     // Another plugin may have replaced the request since.
-    const chat = prepared.get(request) ?? (await prepare(request));
-    if (chat) event.response = await chat.repair(event.response, { send: () => fetch(withBody(request, chat.body)) });
+    const prepared = known.get(request) ?? (await prepare(request));
+    const resend = { send: (body: string) => fetch(withBody(request, body)), signal: request.signal };
+    if (prepared) event.response = await prepared.repair(event.response, resend);
   });
 }
 

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { isIP } from "node:net";
 import type { ToolRepairOptions } from "../../pipeline/options.js";
+import { errorBody } from "../chat/shapes.js";
 import { createRepairFetch } from "../fetch/index.js";
-import { apiError } from "../fetch/wire.js";
 import { endToEndHeaders } from "./headers.js";
 import { upstreamUrl } from "./target.js";
 import { createUpstreamFetch } from "./upstream-fetch.js";
@@ -99,5 +99,5 @@ function unreachable(upstream: URL, error: unknown): Rejection {
 function reject({ status, code, message }: Rejection, response: ServerResponse): void {
   // Most clients read no answer until they have sent the whole request.
   response.req.resume();
-  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(apiError(code, message)));
+  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(errorBody(code, message)));
 }

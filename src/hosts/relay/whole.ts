@@ -18,10 +18,9 @@ export async function relayWhole<Body>(
   const partsOf = (reply: Reply<Body>): ReturnType<WholeDecoder<Body>> =>
     reply.failure ? [[failureFinish(reply.failure)]] : decode(reply.body);
   const choices: Part[][] = [];
-  let isObserving = false;
+  let isUntouched = false;
   for (const given of partsOf(first)) {
     const turn = exchange.newTurn();
-    isObserving = turn.context.settings.observe;
     let ending: Ending = await answered(driveWhole(turn, given), exchange);
     let parts = [...ending.parts];
     while (ending.ask) {
@@ -30,6 +29,7 @@ export async function relayWhole<Body>(
       parts = parts.concat(ending.parts);
     }
     choices.push(parts);
+    isUntouched ||= turn.context.settings.observe || turn.isAbandoned;
   }
-  return isObserving ? undefined : choices;
+  return isUntouched ? undefined : choices;
 }

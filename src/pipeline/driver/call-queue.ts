@@ -104,18 +104,10 @@ export class CallQueue {
     else if (toolName !== undefined) this.writer.announce(slot, toolName);
   }
 
-  /** Ends the calls that started and were never ended. A provider package may drop one that it can't parse. */
-  endOpenCalls(isCut: boolean): void {
-    for (const { start, streamed } of [...this.open.values()]) {
-      const isDropped = !this.holdsArguments && (isCut || start?.isForeign || streamed.length === 0);
-      if (!start || isDropped) continue;
-      const { block, id, toolName, isForeign = false } = start;
-      this.end({ type: "call", block, id, toolName, isForeign, isChanged: true });
-    }
-  }
-
   /** Sends all that still waits. */
   *release(isCut: boolean): Asking<void> {
+    this.isFailing ||= isCut;
+    this.endOpenCalls(isCut);
     for (; this.head < this.slots.length; this.head++) {
       const slot = this.slots[this.head] as CallSlot;
       const announced = this.holdsArguments ? slot.announced : undefined;
@@ -145,6 +137,16 @@ export class CallQueue {
 
   add(calls: readonly Outgoing[]): void {
     for (const call of calls) this.writer.add(call, call.newId ?? this.stage.newId(call.toolName));
+  }
+
+  /** Ends the calls that started and were never ended. A provider package may drop one that it can't parse. */
+  private endOpenCalls(isCut: boolean): void {
+    for (const { start, streamed } of [...this.open.values()]) {
+      const isDropped = !this.holdsArguments && (isCut || start?.isForeign || streamed.length === 0);
+      if (!start || isDropped) continue;
+      const { block, id, toolName, isForeign = false } = start;
+      this.end({ type: "call", block, id, toolName, isForeign, isChanged: true });
+    }
   }
 
   private passInOrder(part: Part): void {

@@ -14,6 +14,8 @@ export interface PastCall extends Position {
   readonly toolName: string;
   /** The arguments: text on some hosts, and a value on others. */
   readonly input: { readonly text: string } | { readonly value: unknown };
+  /** The first message of the response that it came in, on a host where one response becomes several. */
+  readonly turnStart?: number;
   /** For a host that stores it with the call. */
   readonly record?: RepairRecord | undefined;
 }

@@ -29,11 +29,11 @@ describe.each([false, true])("the openai client, stream: %s", (stream) => {
   });
 
   test.each([
-    ["arguments in its name that can't be read", read("", "list(glob=some.variable)"), "tool_calls"],
-    ["a response that was cut", read('{"glob":"a"}', "functions.list"), "length"],
+    ["arguments in its name that can't be read", read("", "read(path=some.variable)"), "tool_calls"],
+    ["a response that was cut", read('{"path":"a"}', "functions.read"), "length"],
   ])("a corrected name doesn't let a call run after %s", async (_title, call, finish) => {
     const { ran } = await complete(scripted([{ calls: [call], finish }]).client, stream);
-    expect(ran).toEqual([stream ? expect.stringMatching(/^list Refused\. /) : `${call.name} ${call.input}`]);
+    expect(ran).toEqual([stream ? expect.stringMatching(/^read Refused\. /) : `${call.name} ${call.input}`]);
   });
 
   test("strips a leaked call and warns once", async () => {
@@ -64,14 +64,15 @@ describe.each([false, true])("the openai client, stream: %s", (stream) => {
 
   const phantom = { text: "Let me look.", finish: "tool_calls" };
 
-  test("retries a phantom call with the same request, one preamble and summed usage", async () => {
+  test("retries a phantom call with a reminder, one preamble and summed usage", async () => {
     const { client, requests } = scripted([phantom, { text: "Let me look. Now.", calls: [read('{"file":"a"}')] }]);
     expect(await complete(client, stream)).toMatchObject({
       text: "Let me look. Now.",
       ran: ['read {"path":"a"}'],
       usage: { prompt_tokens: 20, completion_tokens: 10, total_tokens: 30 },
     });
-    expect(requests).toEqual([requests[0], requests[0]]);
+    const reminded = [{ role: "user", content: expect.stringMatching(/^Go\.\n\n.*held no call/) }];
+    expect(requests).toEqual([requests[0], { ...requests[0], messages: reminded }]);
   });
 
   test("takes the text of a second phantom as the answer", async () => {

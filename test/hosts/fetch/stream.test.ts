@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { createRepairFetch, type RepairFetchOptions } from "../../../src/hosts/fetch/index.js";
-import { Turn } from "../../../src/pipeline/old/turn.js";
+import { CallQueue } from "../../../src/pipeline/driver/call-queue.js";
 import { clientFor, complete, END, event, LEAK, piece, START, sse, through } from "./support.js";
 
 afterEach(() => vi.restoreAllMocks());
@@ -99,15 +99,20 @@ test("repairs each of several choices, and retries none", async () => {
   ]);
 });
 
-test("text and the corrected name go on while arguments are held, with comments between", async () => {
+test("text and the corrected name go on while arguments are held, with comments and spaces between", async () => {
+  vi.spyOn(Date, "now").mockReturnValue(Date.now());
   const { send, next } = await live();
   send(piece(0, "{'pa", "functions.read", "a"));
   expect(await next()).toContain('"function":{"name":"read","arguments":""}');
   send(event({ content: "Still here." }));
   expect(await next()).toBe(event({ content: "Still here." }));
-  vi.spyOn(Date, "now").mockReturnValue(Date.now() + 1000);
-  send(piece(0, "th': 'a'}"));
+  const start = Date.now();
+  vi.spyOn(Date, "now").mockReturnValue(start + 300);
+  send(piece(0, "th'"));
   expect(await next()).toBe(": keep-alive\n\n");
+  vi.spyOn(Date, "now").mockReturnValue(start + 1000);
+  send(piece(0, ": 'a'}"));
+  expect(await next()).toContain('"function":{"arguments":" "}');
   send(END);
   expect(await next()).toContain(JSON.stringify('{"path":"a"}'));
 });
@@ -152,7 +157,7 @@ test("stops holding arguments at the limit", async () => {
 
 test("a fault of ours lets the response go on as it came", async () => {
   vi.spyOn(console, "warn").mockImplementation(() => {});
-  vi.spyOn(Turn.prototype, "end").mockImplementation(() => {
+  vi.spyOn(CallQueue.prototype, "release").mockImplementation(() => {
     throw new Error("bug");
   });
   const onRepair = vi.fn();

@@ -1,0 +1,23 @@
+import { listOf } from "../http/fields.js";
+import type { Wire } from "../http/wire.js";
+import { ChatEncoder } from "./encoder.js";
+import { readHistory, withReminder } from "./history.js";
+import { readRequest, writeRequest } from "./request.js";
+import { errorBody } from "./shapes.js";
+import { decodeWhole, encodeWhole } from "./whole.js";
+
+/** OpenAI's chat-completions API. */
+export const chat: Wire = {
+  api: "chat",
+  route: /\/chat\/completions\/?$/,
+  needs: { holds: "arguments", refuses: "bad-json-or-name", runsCallsAfter: ["stop", "tool_calls", "function_call"] },
+  messagesOf: ({ messages }) => (Array.isArray(messages) ? messages : undefined),
+  readHistory: ({ messages }) => readHistory(listOf(messages)),
+  readRequest,
+  writeRequest,
+  withReminder: (request, reminder) => ({ ...request, messages: withReminder(listOf(request.messages), reminder) }),
+  decodeWhole,
+  encodeWhole,
+  encoder: (request) => new ChatEncoder(request),
+  errorBody,
+};

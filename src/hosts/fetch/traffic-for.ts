@@ -1,0 +1,34 @@
+import { type Check, listOf } from "../../base/option-checks.js";
+import type { ToolRepairOptions } from "../../pipeline/options.js";
+import { Pipeline } from "../../pipeline/pipeline.js";
+import { chat } from "../chat/index.js";
+import { Traffic } from "../http/traffic.js";
+import type { Wire } from "../http/wire.js";
+
+export const APIS = ["chat", "messages", "responses"] as const;
+
+/** The options of every host that sees HTTP. */
+export interface TrafficOptions extends ToolRepairOptions {
+  /** The APIs to repair. Requests to the others pass through. Default: all. */
+  apis?: readonly (typeof APIS)[number][];
+}
+
+const TRAFFIC_CHECKS: Record<Exclude<keyof TrafficOptions, keyof ToolRepairOptions>, Check> = {
+  apis: listOf(APIS.map((api) => `"${api}"`).join(", "), (api) => APIS.some((known) => known === api)),
+};
+
+/** `extra` names the options that the host adds, and `print` shows a warning. */
+export function trafficFor(
+  options: TrafficOptions,
+  extra: Record<string, Check> = {},
+  print?: (message: string) => unknown,
+): Traffic {
+  const pipeline = new Pipeline(options, { ...TRAFFIC_CHECKS, ...extra });
+  const wires: readonly Wire[] = [chat];
+  const apis: readonly string[] = options.apis ?? APIS;
+  return new Traffic(
+    pipeline,
+    wires.filter(({ api }) => apis.includes(api)),
+    print,
+  );
+}
