@@ -13,7 +13,7 @@ export interface Limits {
 }
 
 /** `work` is the number of steps spent on one call. It grows with the input's length and has no option. */
-export type LimitName = keyof Limits | "work";
+export type LimitName = Exclude<keyof Limits, "asks"> | "work";
 
 export const DEFAULT_LIMITS: Limits = {
   inputLength: 32_000_000,

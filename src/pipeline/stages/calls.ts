@@ -1,7 +1,8 @@
+import { LimitError } from "../../base/limits.js";
 import type { ToolCall, ToolDefinition } from "../../base/tool.js";
 import { isRecord, parseStrict } from "../../json/value.js";
 import { findTool } from "../../repair/draft.js";
-import { type CallRequest, repairCall } from "../../repair/repair-call.js";
+import { type CallRequest, limitVerdict, repairCall } from "../../repair/repair-call.js";
 import { type Asking, secondOpinion } from "../../repair/second-opinion.js";
 import { PARALLEL } from "../../repair/several.js";
 import { failed, faultIn, unchanged, unknownTool, type Verdict } from "../../repair/verdict.js";
@@ -17,7 +18,6 @@ import { withSwitchedOff } from "./switched-off.js";
 const RESPONSE_CUT_OFF =
   "Your response was cut off, so this call did not run. Send it again, exactly as its schema asks.";
 const UNCHECKED = "The call could not be checked, so nothing ran. Send it again with the tool's exact name.";
-const TOO_MANY = "Your response held too many calls, so this one did not run. Send fewer at a time.";
 
 /** Judges the calls of one response, and reports each once. */
 export class Calls implements CallStage {
@@ -54,10 +54,7 @@ export class Calls implements CallStage {
     const count = this.nativeIds.push(call.id);
     const isExempt = exempt.has(call.toolName);
     if (count <= limits.calls) return { call, verdict: this.firstVerdict(call, call.id), isSilent: isExempt };
-    const verdict: Verdict =
-      strict && !isExempt
-        ? { ...failed(call, { issues: [], error: TOO_MANY }, true), limit: "calls" }
-        : unchanged(call, "limit", "calls");
+    const verdict = limitVerdict(call, new LimitError("calls"), strict && !isExempt);
     return { call, verdict, isSilent: isExempt || count > limits.calls + 1 };
   }
 
