@@ -1,8 +1,5 @@
 import { isRecord } from "../json/value.js";
-import { sanitize } from "../repair/wording.js";
-
-/** The AI SDK's own error for a bad call, which repeats its whole input. */
-export const SDK_ERROR = /^(?:\w{1,40}Error: )?(?:Invalid input for tool|Model tried to call unavailable tool)/;
+import { MAX_ERROR_LENGTH, sanitize } from "../repair/wording.js";
 
 const OUTCOMES = ["repaired", "recovered", "declined", "refused", "limit", "error"] as const;
 const MAX_RULES = 64;
@@ -40,13 +37,12 @@ export function readRecord(value: unknown): RepairRecord | undefined {
     isRecord(value) && value.version === 1 ? OUTCOMES.find((known) => known === value.outcome) : undefined;
   if (!isRecord(value) || !outcome) return undefined;
   const isId = (id: unknown): id is string => typeof id === "string" && ID.test(id);
-  const message = (text: unknown): string | undefined => (typeof text === "string" ? sanitize(text) : undefined);
   return makeRecord({
     outcome,
     rules: Array.isArray(value.rules) ? value.rules.slice(0, MAX_RULES).filter(isId) : [],
     grammar: isId(value.grammar) ? value.grammar : undefined,
-    note: message(value.note),
-    error: message(value.error),
+    note: typeof value.note === "string" ? sanitize(value.note) : undefined,
+    error: typeof value.error === "string" ? sanitize(value.error, MAX_ERROR_LENGTH) : undefined,
     sent: typeof value.sent === "string" ? value.sent : undefined,
     text: typeof value.text === "string" ? value.text : undefined,
     cutOff: value.cutOff === true || undefined,
@@ -61,9 +57,4 @@ export function noteAfter({ note, error }: RepairRecord, hasFailed: boolean): st
 
 export function tagged(note: string): string {
   return `<repair_note>${note}</repair_note>`;
-}
-
-/** A tool's result with the note in front. Doing it twice changes nothing. */
-export function withNote(result: string, note: string): string {
-  return result.startsWith(tagged(note)) ? result : `${tagged(note)}\n${result}`;
 }

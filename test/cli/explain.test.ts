@@ -91,7 +91,7 @@ it.each([
     ...(call ? ["--tool", call.name] : []),
   ]);
   const real = await converse("generate", [reply, { text: "Done." }], { leakedCalls: "recover" });
-  expect(events).toEqual(real.events);
+  expect(events).toEqual(real.events.map(({ toolCallId, responseId, provider, ...event }) => event));
   expect(calls.map(({ input }) => JSON.parse(input))).toEqual(real.ran);
   expect(calls.map(({ note }) => note)).toEqual(real.steps[0].toolCalls.map((part) => readRepair(part)?.note));
 });

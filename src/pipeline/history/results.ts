@@ -1,4 +1,5 @@
-import { noteAfter, type RepairRecord, SDK_ERROR, tagged } from "../record.js";
+import { shortError } from "../../repair/sdk-error.js";
+import { noteAfter, type RepairRecord, tagged } from "../record.js";
 import { markIn } from "../refusal.js";
 import type { Edit, PastResult, Step } from "./past.js";
 
@@ -21,8 +22,8 @@ export function resultEdit(result: PastResult, record: RepairRecord, notes: bool
   const { error, outcome } = record;
   const isRefused = outcome === "refused";
   if (error && takes === "any-text" && isError !== false) {
-    if (text === error) return undefined;
-    if (SDK_ERROR.test(text) || text.endsWith(error) || (isRefused && markIn(text))) return { text: error };
+    const short = shortError(error, text) ?? (isRefused && markIn(text) ? error : undefined);
+    if (short !== undefined) return short === text ? undefined : { text: short };
   }
   if (takes === "nothing" || !(notes || isRefused)) return undefined;
   const note = noteAfter(record, isRefused || hasFailed(result));
