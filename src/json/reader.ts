@@ -1,4 +1,4 @@
-import { decodeString, decodeTwice } from "./escapes.js";
+import { decodeString, decodeTwice, TEXT_FIELD } from "./escapes.js";
 import { Lexer } from "./lexer.js";
 import {
   clashes,
@@ -41,9 +41,12 @@ const NOT_A_BARE_STRING = [
   /["'“”‘’`{[(<]/,
   /:\s|\s(?:[+#]|\/[/*])/,
   /\.\.\.|…|\\[nrt]$/,
+  /^(?:etc\.?$|and )|\bmore$/,
   // Each may be a word for nothing, or a value.
   /^(?:undefined|NaN|-?Infinity|nil|none|)$/i,
 ];
+// Where text is expected, `fileContent` names it and is not the text.
+const VARIABLE = /^[a-z]+[A-Z_]\w*$/;
 const ESCAPED_QUOTE = '\\"';
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids them inside strings
 const CONTROL = /[\x00-\x1f]/;
@@ -161,10 +164,10 @@ export class JsonReader extends Lexer {
     return this.skipBlank() === "" && isClosed && !this.sawBareString && !this.liberties.has("comment");
   }
 
-  /** A quoted key follows the value that ended at `end`. Two quotes that touch may be inside one string. */
+  /** A key follows the value that ended at `end`: one in quotes, or a bare one on a line of its own. */
   private lacksCommaBeforeKey(end: number): boolean {
-    const isApart = this.pos > end || /[}\]]/.test(this.text.charAt(end - 1));
-    if (!isApart || !/["']/.test(this.peek())) return false;
+    const startsKey = this.text.slice(end, this.pos).includes("\n") ? /["'\w]/ : /["']/;
+    if (!startsKey.test(this.peek())) return false;
     this.liberties.add("missing-comma");
     this.sawLooseKey = true;
     return true;
@@ -215,7 +218,7 @@ export class JsonReader extends Lexer {
     const end = this.pos;
     const next = this.skipBlank();
     const gap = this.text.slice(end, this.pos);
-    const endsMember = /^[,}\])]?$/.test(next) || (gap !== "" && /["']/.test(next));
+    const endsMember = /^[,}\])"']?$/.test(next) || (gap.includes("\n") && /\w/.test(next));
     // A comment that doesn't end the member leaves no reading, and scanning it again would be quadratic.
     if (!endsMember) return /\S/.test(gap) ? undefined : this.bareString(start);
     this.pos = end;
@@ -229,6 +232,7 @@ export class JsonReader extends Lexer {
     this.pos = start;
     const text = this.run(BARE_STRING).trim();
     if (this.pos === this.text.length || NOT_A_BARE_STRING.some((sign) => sign.test(text))) return undefined;
+    if (VARIABLE.test(text) && TEXT_FIELD.test(this.field?.slice(-16) ?? "")) return undefined;
     this.liberties.add("quotes");
     this.sawBareString = true;
     return text;

@@ -1,5 +1,5 @@
 import { type Json, numberOf } from "../json/value.js";
-import { fold } from "../schema/roles.js";
+import { fold, wordsOf } from "../schema/roles.js";
 import type { Shape } from "../schema/shape.js";
 
 /** A field's name, and the other names that models send for it. */
@@ -58,26 +58,27 @@ export function meaningOf(key: string, shape: Shape, aliases: AliasTable): Meani
 }
 
 /** Whether a value is of the kind that a built-in group is about. `from: 3` is a line number, not old text. */
-export function suitsGroup(key: string, field: string, shape: Shape, sent: Json, fitted: Json): boolean {
+export function suitsGroup(key: string, field: string, sent: Json, fitted: Json): boolean {
   const [from, to] = [fold(key), fold(field)];
   const group = GROUPS.find((names) => names.includes(from) && names.includes(to))?.[0];
   if (group === undefined || group === "ignorecase") return true;
   if (group === "offset" || group === "limit") return typeof fitted !== "string";
-  if (group === "path" && isOtherKindOfPath(from, to, shape.description)) return false;
   const isQuotedNumber = numberOf(sent) !== undefined && typeof fitted === "string";
   return typeof fitted !== "boolean" && !(isQuotedNumber && LOOSE.has(from));
 }
 
-/** A file is not a directory. The description decides for a field that is only called `path`. */
-function isOtherKindOfPath(key: string, field: string, description: string): boolean {
-  const [sent, wanted] = [kindOfPath(key), kindOfPath(field) ?? kindOfPath(description)];
-  return sent !== undefined && wanted !== undefined && sent !== wanted;
+/** A file is not a directory. For a field that is only called `path`, its description or the tool's name says which. */
+export function isOtherKindOfPath(key: string, field: string, { description }: Shape, toolName: string): boolean {
+  const sent = kindOfPath(wordsOf(key));
+  const wanted = kindOfPath(wordsOf(field)) ?? kindOfPath(wordsOf(description)) ?? kindOfPath(wordsOf(toolName));
+  return (sent === "file" && wanted === "directory") || (sent === "directory" && wanted === "file");
 }
 
-function kindOfPath(words: string): "file" | "directory" | undefined {
-  const [isFile, isDirectory] = [/file/i.test(words), /^dir$|director|folder/i.test(words)];
-  if (isFile === isDirectory) return undefined;
-  return isFile ? "file" : "directory";
+function kindOfPath(words: readonly string[]): "file" | "directory" | "either" | undefined {
+  const isFile = words.some((word) => /^file(?:name|path)?\b/.test(word));
+  const isDirectory = words.some((word) => /^(?:dir|directory|folder)(?:path)?\b/.test(word));
+  if (isFile) return isDirectory ? "either" : "file";
+  return isDirectory ? "directory" : undefined;
 }
 
 export const TEMPLATE_TOKEN = /<\/?arg_(?:key|value)>|<\|"\|>|<escape>/;

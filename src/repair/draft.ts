@@ -55,9 +55,9 @@ export function draftCall(
 export function findTool(
   name: string,
   tools: readonly ToolDefinition[],
-  { disabled, exempt }: RepairSettings,
+  { disabled, exempt, nameAliases }: RepairSettings,
 ): ResolvedName | undefined {
-  const found = resolveName(name, tools);
+  const found = resolveName(name, tools, nameAliases);
   const mayRename = found && !disabled.has("tool-name") && !exempt.has(found.tool.name);
   return mayRename || found?.tool.name === name ? found : undefined;
 }

@@ -22,7 +22,7 @@ const HEADER_NAME = new RegExp([AFTER_MARKER, BEFORE_BRACKET, ALONE].join("|"), 
 const MARKUP = [
   /<[^\s<>]{1,60}>|<(?:invoke|function|tool_call) name="[^"<>]{0,64}">/g,
   /\[CALL_ID\]\w{0,16}|\[(?:TOOL_CALLS|ARGS)\]/g,
-  /```\w{0,16}|\\[nrt]|:\d{1,6}/g,
+  /```(?:json\w?|js|javascript|python|text|xml|tool\w{0,8})?|\\[nrt]|:\d{1,6}/g,
   /\b(?:to=|functions?|call|assistant|commentary|analysis|json|arguments|args|parameters|input)\b/gi,
 ];
 

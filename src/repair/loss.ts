@@ -2,12 +2,12 @@ import type { ToolDefinition, ToolEffect } from "../base/tool.js";
 import { isEmpty, type Json } from "../json/value.js";
 import { choicesInsteadOf, inBrief } from "../schema/expectation.js";
 import { MAX_PROBLEMS, type Problem } from "../schema/problems.js";
-import { NULL, type Shape, typeOf } from "../schema/shape.js";
+import { NULL, type Shape, shapeOf, typeOf } from "../schema/shape.js";
 import { effectOf, readToolName, type ToolName } from "./effects.js";
 import { Ledger, leavesOf } from "./ledger.js";
 import type { RepairSettings } from "./options.js";
 import type { Dropped, Repair } from "./rule.js";
-import { holdsAChange, isRemark, isSelector } from "./selectors.js";
+import { changesSomething, isRemark, isSelector } from "./selectors.js";
 import { type Failure, faultIn, invalid } from "./verdict.js";
 import { sanitize } from "./wording.js";
 
@@ -57,7 +57,7 @@ function isAccountedFor({ sent, ran, repairs }: RepairedCall): boolean {
 function stoppedDrops(drops: readonly Dropped[], { tool, ran }: RepairedCall, effect: ToolEffect): readonly Dropped[] {
   const name = readToolName(tool.name);
   // The placeholder may have meant "clear this", and without it the call would change nothing.
-  if (name.updates && !holdsAChange(ran, name)) return drops;
+  if (name.updates && !changesSomething(ran, shapeOf(tool.inputSchema), name)) return drops;
   return drops.filter((drop) => !mayDrop(drop, name, effect));
 }
 

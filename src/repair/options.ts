@@ -16,6 +16,7 @@ import { type Aliases, type AliasTable, aliasTable } from "./aliases.js";
 import { CALL_RULES } from "./call-rules.js";
 import { type CustomRule, fromCustomRule } from "./custom-rule.js";
 import { EFFECTS } from "./effects.js";
+import type { NameAliases } from "./names.js";
 import type { Rule, RuleClass } from "./rule.js";
 import { RULES } from "./rules/index.js";
 
@@ -32,6 +33,8 @@ export interface RepairOptions {
   aliases?: Aliases;
   /** More names for a field, by tool: `{ read: { path: ["location"] } }`. */
   toolAliases?: Readonly<Record<string, Aliases>>;
+  /** More names for a tool: `{ bash: ["shell"] }`. An offered tool's own name always wins. */
+  nameAliases?: NameAliases;
   /** Tools whose native calls are never changed, refused or reported, and that text can never run. */
   exemptTools?: readonly string[];
   /** Which models have which quirks. It replaces `modelProfiles`; spread that in to extend it. */
@@ -49,6 +52,7 @@ export interface RepairSettings {
   readonly rules: Record<"match" | "mismatch", Record<ValueKind, readonly Rule[]>>;
   readonly aliases: AliasTable;
   readonly toolAliases: ReadonlyMap<string, AliasTable>;
+  readonly nameAliases: NameAliases | undefined;
   readonly exempt: ReadonlySet<string>;
   readonly profiles: readonly ModelProfile[];
   readonly limits: Limits;
@@ -58,6 +62,12 @@ export const RULE_IDS: readonly string[] = [...new Set([...Object.keys(CALL_RULE
 
 const isAliases = (value: unknown): boolean =>
   isRecord(value) && Object.values(value).every((names) => Array.isArray(names) && names.every(isString));
+
+function isProfile(profile: unknown): boolean {
+  if (!isRecord(profile) || !(profile.model instanceof RegExp) || !Array.isArray(profile.quirks)) return false;
+  const replays = [undefined, "call", "text"].includes(profile.replayRecovered as string);
+  return replays && profile.quirks.every((quirk) => QUIRKS.includes(quirk));
+}
 
 function isCustomRule(rule: unknown): boolean {
   if (!isRecord(rule) || !isString(rule.id) || !isString(rule.advice) || typeof rule.fix !== "function") return false;
@@ -77,11 +87,12 @@ export const REPAIR_CHECKS: Record<keyof RepairOptions, Check> = {
     'an object such as { read: { path: ["location"] } }',
     (value) => isRecord(value) && Object.values(value).every(isAliases),
   ],
+  nameAliases: ['an object such as { bash: ["shell"] }', isAliases],
   exemptTools: TOOL_NAMES,
-  profiles: listOf(`{ model: RegExp, quirks }, with quirks from ${QUIRKS.join(", ")}`, (profile) => {
-    if (!isRecord(profile) || !(profile.model instanceof RegExp) || !Array.isArray(profile.quirks)) return false;
-    return profile.quirks.every((quirk) => QUIRKS.includes(quirk));
-  }),
+  profiles: listOf(
+    `{ model: RegExp, quirks }, with quirks from ${QUIRKS.join(", ")} and an optional replayRecovered of "call" or "text"`,
+    isProfile,
+  ),
   limits: LIMITS,
 };
 
@@ -111,6 +122,7 @@ export function repairSettings(options: RepairOptions): RepairSettings {
     rules: { match: byKind("any"), mismatch: byKind("any", "mismatch") },
     aliases: aliasTable(options.aliases),
     toolAliases: new Map(forTools.map(([tool, aliases]) => [tool, aliasTable(options.aliases, aliases)])),
+    nameAliases: options.nameAliases,
     exempt: new Set(options.exemptTools),
     profiles: options.profiles ?? modelProfiles,
     limits: resolveLimits(options.limits),

@@ -1,5 +1,5 @@
 import { equal, type Json, type JsonObject, setOwn } from "../json/value.js";
-import { type Meaning, meaningOf, suitsGroup, TEMPLATE_TOKEN } from "./aliases.js";
+import { isOtherKindOfPath, type Meaning, meaningOf, suitsGroup, TEMPLATE_TOKEN } from "./aliases.js";
 import { type Fix, hasWrongKeys, OMIT, type Site } from "./rule.js";
 import { withoutEdgeTokens } from "./rules/template-token.js";
 import { quote } from "./wording.js";
@@ -29,12 +29,12 @@ function claimOf(key: string, { fields, byAlias }: Meaning, site: Site<JsonObjec
   if (!shape.required.has(field) && (fields.length > 1 || shape.extraKeys === "record")) return undefined;
   // Where the schema welcomes more keys, one with a name of its own is data.
   if (byAlias && shape.extraKeys === "open" && !hasWrongKeys(site)) return undefined;
+  if (byAlias && isOtherKindOfPath(key, field, shape.field(field), call.toolName)) return undefined;
 
   const value = valueUnder(key, object);
   const fitted = call.asField(site, field, value);
   if (fitted === undefined) return undefined;
-  const suits =
-    fitted === OMIT ? hasWrongKeys(site) : !byAlias || suitsGroup(key, field, shape.field(field), value, fitted);
+  const suits = fitted === OMIT ? hasWrongKeys(site) : !byAlias || suitsGroup(key, field, value, fitted);
   return suits ? { key, field, value, byAlias } : undefined;
 }
 

@@ -115,6 +115,25 @@ describe("options", () => {
     expect(ran(READ, { location: "/a" }, { toolAliases: { other: { path: ["location"] } } })).toBe("declined");
   });
 
+  test("nameAliases give a tool more names, and an offered tool's own name wins", () => {
+    const check = createCallRepair({ nameAliases: { bash: ["shell"] } });
+    const run = (...names) =>
+      check(
+        { toolName: "shell", input: '{"path":"/a"}' },
+        { tools: names.map((name) => ({ name, inputSchema: READ })) },
+      );
+    expect(run("bash").calls).toMatchObject([{ toolName: "bash", rules: ["tool-name"] }]);
+    expect(run("bash", "shell").outcome).toBe("clean");
+    expect(run("read").issues).toEqual([{ code: "unknown-tool" }]);
+    expect(() => createCallRepair({ nameAliases: { bash: "shell" } })).toThrow(/nameAliases must be/);
+  });
+
+  test("a profile's replayRecovered is checked", () => {
+    const profiles = (replayRecovered) => [{ model: /a/, quirks: [], replayRecovered }];
+    expect(() => createCallRepair({ profiles: profiles("text") })).not.toThrow();
+    expect(() => createCallRepair({ profiles: profiles("prose") })).toThrow(/"call" or "text"/);
+  });
+
   test("a custom rule works at depth beside the others, and is held to the schema", () => {
     const fix = ({ value, fits }) => (value === "yes" && !fits(value) ? { value: true } : undefined);
     const rules = [{ id: "yes", advice: "Send true.", fix }];

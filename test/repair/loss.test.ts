@@ -85,6 +85,7 @@ const TABLE = {
     plain({ ...A, where: null }),
     ["update_ticket", closed({ id: integer, "due?": string }), { id: 7, due: null }],
     ["patchUser", closed({ userId: integer, set: closed({ "bio?": string }) }), { userId: 7, set: { bio: null } }],
+    ["set_due_date", closed({ task_id: integer, "due?": string }), { task_id: 7, due: null }],
     beside("limit", integer, "None"),
     beside("access", oneOf("read", "write"), "null"),
     plain({ v: "None" }, closed({ v: { anyOf: [oneOf("a"), { type: "null" }] } })),
@@ -93,9 +94,12 @@ const TABLE = {
     plain("rm -rf /", BASH),
     plain('{"path":"/a"} if it is old'),
     plain('Do not run this: {"path":"/a"}'),
+    plain('{"path":"/a"} # a thought'),
+    plain('{"path":"/a" // the one that the user named twice\n}'),
+    plain('```wrong\n{"path":"/a"}\n```'),
     plain('{"path":"/a"} <!-- later -->'),
     plain('{"path":"/a" /* only old files */}'),
-    plain('{"ids":[1, /* 2-9 */]}', closed({ ids: list(integer) })),
+    plain('{"ids":[1, /* ids */]}', closed({ ids: list(integer) })),
   ],
 };
 
@@ -114,6 +118,12 @@ test("a stopped call is told what to send", () => {
   expect(repair("bash", BASH, '{"command":"a"}{"command":"b"}').error).toMatch(
     /nothing ran. Make each call separately/,
   );
+});
+
+test("a tool's name says whether its path is a file or a directory", () => {
+  const outcome = (name, key) => repair(name, READ, { [key]: "/a" }).outcome;
+  expect([outcome("remove_directory", "file"), outcome("delete_file", "dir")]).toEqual(["declined", "declined"]);
+  expect([outcome("list_files", "directory"), outcome("delete_file", "file")]).toEqual(["repaired", "repaired"]);
 });
 
 test("a call in the parallel wrapper is held to its own tool's effect", () => {

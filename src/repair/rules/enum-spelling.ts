@@ -7,10 +7,10 @@ const ANCHORED = /^\^(.+)\$$|^\^(\D.*)$|^(.*\D)\$$/;
 
 // Options whose case is their meaning.
 const FLAG = /^[-+/%\\]\p{L}{1,3}$/u;
-const LONE_LETTER = /^\P{L}*\p{L}(?!\d)\P{L}*$/u;
-const UNIT = /^[\d. ]*(?:[kmgt]i?b(?:ps|\/s)?|m(?:s|w|wh|v|hz|pa))$/i;
+const LONE_LETTERS = /^(?!.*\p{L}[\p{L}\d])/u;
+const UNIT = /^[\d. ]*(?:[kmgt]i?b(?:it)?(?:ps|\/s)?|m(?:s|m|g|l|w|wh|ah|v|hz|pa))$/i;
 const DATE_FORMAT = /\b(?:yy|yyyy|dd|hh)[-/:. ]mm\b|\bmm[-/:. ](?:dd|ss|yy)/i;
-const CASE_MATTERS = [FLAG, LONE_LETTER, UNIT, DATE_FORMAT];
+const CASE_MATTERS = [FLAG, LONE_LETTERS, UNIT, DATE_FORMAT];
 
 // Beside `UTC+1`, in a time zone, or after a separator, the `-` before a digit is a sign.
 const SIGNED = /\+\d|(?:utc|gmt|[\s_-])-\d/i;

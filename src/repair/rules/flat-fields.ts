@@ -1,7 +1,8 @@
 import { isEmpty, isObject, type JsonObject, merge, own, valuesInBoth, without } from "../../json/value.js";
-import { ARRAY, OBJECT, type Shape } from "../../schema/shape.js";
+import { ARRAY, NULL, OBJECT, type Shape } from "../../schema/shape.js";
 import { meaningOf } from "../aliases.js";
 import { type Fix, hasWrongKeys, OMIT, type Rule, type Site } from "../rule.js";
+import { isCondition } from "../selectors.js";
 import { quote } from "../wording.js";
 
 interface Home {
@@ -45,12 +46,17 @@ function homesIn(field: string, strays: readonly string[], { shape, call }: Site
   return [home(options, false), home(items, true)].filter(({ keys }) => keys.length > 0);
 }
 
-/** Another field declares one of the keys too, or is an object that takes any key. */
+/** Another field declares one of the keys too, or could take any key. */
 function hasRival({ field, keys }: Home, homes: readonly Home[], shape: Shape): boolean {
   if (homes.some((other) => other.field !== field && other.keys.some((key) => keys.includes(key)))) return true;
-  const takesAnyKey = (option: Shape): boolean =>
-    option.admits(OBJECT) && (option.extraKeys === "record" || option.extraKeys === "open");
-  return [...shape.declared].some((other) => other !== field && shape.field(other).alternatives().some(takesAnyKey));
+  return [...shape.declared].some((other) => other !== field && takesAnyKey(other, shape.field(other)));
+}
+
+function takesAnyKey(field: string, shape: Shape): boolean {
+  const options = shape.alternatives().filter((option) => option.types !== NULL);
+  // A filter may be about any field, unless it lists the only ones that it takes. A `query` is mostly words.
+  if (isCondition(field) && field !== "query") return options.some((option) => option.extraKeys !== "closed");
+  return options.some((option) => option.admits(OBJECT) && ["record", "open"].includes(option.extraKeys));
 }
 
 function moveInto({ field, inList, keys }: Home, site: Site<JsonObject>): Fix | undefined {

@@ -9,7 +9,9 @@ interface Pair {
 }
 
 const TAGGED_PAIR = /^(?<field>[\w-]+)(?:<\/arg_key>\s*)?(?:<arg_value>(?<text>[\s\S]*)<\/arg_value>)?$/;
-const ASSIGNMENT = /^\s*["']?(?<field>[\w-]+)["']?(?: ?= ?(?<quote>["']?)(?<text>[^\s"'=<>[\]{}\\]+)\k<quote>)?\s*$/;
+const FIELD = String.raw`["']?(?<field>[\w-]+)["']?`;
+const VALUE = String.raw`(?<quote>["']|<\|"\|>|)(?<text>[^\s"'=<>[\]{}\\]+)\k<quote>`;
+const ASSIGNMENT = new RegExp(`^${FIELD}(?: ?[=:] ?${VALUE})?$`);
 
 export const gluedPairs: Rule = {
   id: "glued-pairs",
@@ -19,7 +21,8 @@ export const gluedPairs: Rule = {
   fix(site) {
     for (const key of site.strays) {
       const pairs = taggedPairs(key, site.call.toolName) ?? assignments(key);
-      if (pairs) return separate(key, pairs, site);
+      const fix = pairs && separate(key, pairs, site);
+      if (fix) return fix;
     }
     return undefined;
   },
@@ -34,7 +37,7 @@ function taggedPairs(key: string, toolName: string): Pair[] | undefined {
 
 /** Reads `offset=120,path`, where the model wrote `=` for `:` and a parser ran on to the next colon. */
 function assignments(key: string): Pair[] | undefined {
-  return /^[\w-]+ ?=/.test(key) ? key.split(",").map((segment) => pairIn(segment, ASSIGNMENT)) : undefined;
+  return /^[\w-]+ ?[=:]./.test(key) ? key.split(",").map((segment) => pairIn(segment.trim(), ASSIGNMENT)) : undefined;
 }
 
 function pairIn(segment: string, pattern: RegExp): Pair {

@@ -5,7 +5,9 @@ import { STRING, typeOf } from "../../schema/shape.js";
 import { convert, type Rule, type Site } from "../rule.js";
 
 const WRAPPER_KEY = /^(?:type|description|text|value|content|body)$/;
-const SAYS_JSON = /json|payload|request body/i;
+const FORMAT_KEY = /^(?:html|markdown|md|plain|format|encoding|mime_?type|content_?type)$/i;
+const SAYS_JSON = /json|request body/i;
+const SENDS_REQUESTS = /http|request|fetch|curl|api|webhook/i;
 const URL_KEY = /^(?:url|uri|endpoint)$/i;
 const JSON_FILE = /\.(?:\w*json\w?|ipynb|webmanifest|map|har)$/i;
 // A name with no extension, such as `.prettierrc`, may be a JSON file too.
@@ -27,23 +29,35 @@ export const jsonText: Rule = {
 };
 
 /** Whether the JSON is itself the file or the request's body. Anywhere else it may describe the text that was meant. */
-function isDocument({ value, shape, place, holder }: Site): boolean {
-  const beside = Object.entries(holder ?? {}).filter(
-    (entry): entry is [string, string] => typeof entry[1] === "string",
-  );
-  const paths = beside
-    .filter(([key]) => roleOf(key, place?.within.field(key) ?? shape) === "path")
-    .map(([, path]) => path);
-  const isRequest = beside.some(([key]) => URL_KEY.test(key) || key === "method") && fieldName(place) !== "content";
-  const isSurelyJson =
-    isRequest ||
-    paths.some((path) => JSON_FILE.test(path)) ||
-    SAYS_JSON.test(`${fieldName(place)} ${shape.description}`);
-  if (Array.isArray(value)) return isSurelyJson && !value.every((item) => typeof item === "string" || wrapsText(item));
-  return isSurelyJson || (paths.some((path) => !EXTENSION.test(path)) && !wrapsText(value));
+function isDocument(site: Site): boolean {
+  const { value } = site;
+  const likelihood = expectsJson(site);
+  if (!Array.isArray(value)) return likelihood === "surely" || (likelihood === "likely" && !describesText(value));
+  return likelihood !== undefined && !value.every((item) => typeof item === "string" || describesText(item));
 }
 
-/** `{"type": "text", "text": …}` may be a wrapper round the text that was meant, or a schema. */
-function wrapsText(value: Json): boolean {
-  return isObject(value) && Object.keys(value).every((key) => WRAPPER_KEY.test(key));
+function expectsJson(site: Site): "surely" | "likely" | undefined {
+  const { shape, place, holder = {}, call } = site;
+  const name = fieldName(place);
+  // A path beside a `body` is an attachment, and a URL beside a `content` is a page.
+  const paths = name === "body" ? [] : pathsBeside(site);
+  const hasUrl = name !== "content" && Object.keys(holder).some((key) => URL_KEY.test(key));
+  const isRequest =
+    (hasUrl && SENDS_REQUESTS.test(call.toolName)) || (name === "body" && Object.hasOwn(holder, "method"));
+  if (isRequest || paths.some((path) => JSON_FILE.test(path)) || SAYS_JSON.test(`${name} ${shape.description}`)) {
+    return "surely";
+  }
+  return hasUrl || /payload/i.test(name) || paths.some((path) => !EXTENSION.test(path)) ? "likely" : undefined;
+}
+
+function pathsBeside({ place, holder = {} }: Site): string[] {
+  return Object.entries(holder).flatMap(([key, value]) =>
+    typeof value === "string" && place && roleOf(key, place.within.field(key)) === "path" ? [value] : [],
+  );
+}
+
+/** `{"type": "text", "text": …}` and `{"html": …}` may be wrappers round the text that was meant. */
+function describesText(value: Json): boolean {
+  const keys = isObject(value) ? Object.keys(value) : [];
+  return keys.length > 0 && (keys.every((key) => WRAPPER_KEY.test(key)) || keys.some((key) => FORMAT_KEY.test(key)));
 }

@@ -11,13 +11,13 @@ const MILLISECONDS: readonly (readonly [RegExp, number])[] = [
   [/^(?:s|secs?|seconds?)$/, 1000],
   [/^(?:mins|minutes?)$/, 60_000],
   [/^(?:hrs?|hours?)$/, 3_600_000],
-  [/^days$/, 86_400_000],
+  [/^days?$/, 86_400_000],
 ];
 // "in seconds" states the unit. "may take hours" and "a couple of minutes" don't.
 const STATED_UNIT = /(?<=^|\b(?:in|number of) |[(,:] ?)(?:ms|milliseconds|secs|seconds|minutes|hours|days)\b/i;
 // Any unit that the description may mean. One after a number, as in "at most 10 minutes", only gives an amount.
 const MENTIONED_UNIT =
-  /(?<!\d ?)\b(?:ms|(?:milli|micro|nano)?seconds|secs|minutes|hours|days|weeks|months|years|ticks|frames)\b/gi;
+  /(?<!\d[ -]?)\b(?:ms|(?:(?:milli|micro|nano)?second|sec|minute|hour|day|week|month|year|tick|frame)s?)\b/gi;
 
 export const keyUnit: Rule = {
   id: "key-unit",

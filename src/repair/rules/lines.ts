@@ -21,6 +21,13 @@ export const lines: Rule = {
       (role === "content" && !/json|data|payload/i.test(name) && !expectsJson(holder));
     // A plural may be a list of texts, and lines that bring their own newline may want no other.
     if (!isText || /(?<!content)s$/i.test(name)) return undefined;
+    // One word on every line is a list of codes or files, and no program.
+    if (
+      role === "text" &&
+      value.length > 1 &&
+      value.every((line) => typeof line === "string" && /^[\w./@-]+$/.test(line))
+    )
+      return undefined;
     return value.every((line) => typeof line === "string" && !line.endsWith("\n"))
       ? convert(value, value.join("\n"))
       : undefined;

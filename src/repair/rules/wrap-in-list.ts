@@ -12,8 +12,10 @@ const ARGUMENT_VECTOR = /^(?:command|cmd|args|argv|arguments|flags)$/i;
 const BRACES = /\{[^{}]{0,200}\}/g;
 const SEPARATOR = /[,;，、；]/;
 const JOINER = /[|&]|\s(?:and|or|\+)\s/;
-// Starts with a capital, and ends with two words and a stop.
-const SENTENCE = [/^\p{Lu}/u, /\p{L} [\p{L}\d']{1,40}[.?!]$/u];
+const LITTLE_WORD = /\s(?:the|an?|to|of|in|for|is|it|then)\s/;
+const ENDS_SENTENCE = /\p{L} [\p{L}\d']{1,40}[.?!]$/u;
+const JOINS_CLAUSES = /, (?:then|but|so|which|because|please) /;
+const SEARCH = /(?:query|queries|search|searches)$/i;
 // A file, an address, a pattern or a number, and not a word.
 const TOKEN = /\w[.@/:=]\w|[*/]|^[.#@-]\w|\d/;
 
@@ -37,15 +39,29 @@ export const wrapInList: Rule = {
 
 function mayBeSeveral(text: string, name: string, role: Role): boolean {
   if (BROKEN_CONTAINER.test(text) && !(role === "command" && SHELL_TEST.test(text))) return true;
+  const bare = text.replace(BRACES, "").trim();
+  if (isListOfTokens(bare)) return true;
   if (isProse(role)) return false;
   // `ls -la` for an argument vector is two items.
   if (ARGUMENT_VECTOR.test(name)) return /\s/.test(text);
   if (text.includes("\n")) return true;
-  if (role === "command" || SENTENCE.every((sign) => sign.test(text))) return false;
-  const bare = text.replace(BRACES, "").trim();
+  if (role === "command") return false;
+  if (role === "path" || role === "id") return /[\s|]/.test(bare) || SEPARATOR.test(bare);
+  if (isSentence(bare, name)) return false;
   const words = bare.split(/\s+/);
   if (SEPARATOR.test(bare) || (words.length > 1 && words.every((word) => TOKEN.test(word)))) return true;
-  if (role === "path" || role === "id") return words.length > 1 || bare.includes("|");
   // In a search, `a|b` and `cats and dogs` are one. So is a URL with `&` in it.
-  return role !== "query" && !/^https?:\S+$/.test(bare) && JOINER.test(bare);
+  return role !== "query" && JOINER.test(bare) && !LITTLE_WORD.test(bare) && !/^https?:\S+$/.test(bare);
+}
+
+/** `lint,test` and `a.sh, b.sh` are lists in any field. `Hello, world` isn't. */
+function isListOfTokens(text: string): boolean {
+  const parts = text.split(",").map((part) => part.trim());
+  if (parts.length < 2 || parts.some((part) => /\s/.test(part))) return false;
+  return !/\s/.test(text) || parts.every((part) => TOKEN.test(part));
+}
+
+function isSentence(text: string, name: string): boolean {
+  if (SEARCH.test(name)) return text.split(SEPARATOR).some((part) => part.trim().split(/\s+/).length > 2);
+  return JOINS_CLAUSES.test(text) || (/^\p{Lu}/u.test(text) && ENDS_SENTENCE.test(text));
 }

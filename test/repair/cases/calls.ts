@@ -120,12 +120,14 @@ export default {
       [READ, '{"limit": 5 "offset": 1\n"path": "/a"}', { ...A, limit: 5, offset: 1 }],
       [GREP, `{'ignoreCase': True 'pattern': 'a'}`, { pattern: "a", ignoreCase: true }],
       [EDIT, `{"edits":[${E_TEXT}${E_TEXT}]"path":"/a"}`, { ...A, edits: [E, E] }],
+      [READ, '{"offset":1"path":"/a""limit":5}', { ...A, limit: 5, offset: 1 }],
+      [READ, '{limit: 5\n path: "/a"}', { ...A, limit: 5 }],
       [ROWS, '{"rows": [[1]\n[2]]}', { rows: [[1], [2]] }],
     ],
     leaves: [
       [GREP, '{"pattern":"a","include":["old" "notes"]}'],
       [ROWS, '{"rows": [[1 000]]}'],
-      [READ, '{"path":"/a""limit":5}'],
+      [WRITE, '{"path":"/a","content":"say ""path"": 5"}'],
       [READ, '{"path":"/a" "path":"/b"}'],
       [READ, '{"path":"/a" "limit":5'],
       [open({ text: string }), '{"text":"set " "mode": "fast"}'],
@@ -150,7 +152,7 @@ export default {
     ],
     leaves: [
       [READ, '{"path":"/a" /* cut'],
-      ...["/* ... */", "/* 98 more */", "// and the rest\n", "# etc.\n", "/* … */"].map((comment) => [
+      ...["/* ... */", "/* 98 more */", "// and the rest\n", "# etc.\n", "/* … */", "/* 2 to 99 */"].map((comment) => [
         ROWS,
         `{"rows":[[1, ${comment} 100]]}`,
       ]),
@@ -184,6 +186,8 @@ export default {
       [BASH, "I will list the files."],
       [BASH, "error: no arguments"],
       [READ, "N/A"],
+      [WRITE, '{"path": "/a", "content": fileContent}'],
+      ...["etc", "and 98 more"].map((tail) => [GREP, `{"pattern":"a","include":["x", ${tail}]}`]),
       [OWNER, '{"owner": none}'],
       [OWNER, '{"owner": NIL}'],
       [WRITE, '{"path": "/a", "content": "He said "yes", then": "no"}'],
