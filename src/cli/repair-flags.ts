@@ -1,5 +1,12 @@
 // The library's options as flags, for every command that runs the pipeline.
-import { LEAK_MODES, PHANTOM_MODES, type ToolRepairOptions } from "../pipeline/options.js";
+import {
+  ASK_MODES,
+  LEAK_MODES,
+  PHANTOM_MODES,
+  REPAIR_MODES,
+  REPLAY_MODES,
+  type ToolRepairOptions,
+} from "../pipeline/options.js";
 import { EFFECTS } from "../repair/effects.js";
 import { UsageError } from "./command.js";
 
@@ -21,6 +28,36 @@ const FLAGS: Record<string, Flag> = {
     value: "MODE",
     help: "For a claimed call that is missing: retry (default), error or off",
     read: (text, flag) => ({ phantomCalls: oneOf(PHANTOM_MODES, text, flag) }),
+  },
+  "rejected-calls": {
+    value: "MODE",
+    help: "For a call that the server refused: repair (default) or off",
+    read: (text, flag) => ({ rejectedCalls: oneOf(REPAIR_MODES, text, flag) }),
+  },
+  "ask-again": {
+    value: "MODE",
+    help: "When to ask once more: on-error (default), on-lost-call, on-no-call or off",
+    read: (text, flag) => ({ askAgain: oneOf(ASK_MODES, text, flag) }),
+  },
+  "max-asks": {
+    value: "N",
+    help: "The most extra requests in one turn. Default: 1.",
+    read: (text, flag) => ({ limits: { asks: wholeNumber(text, flag) } }),
+  },
+  history: {
+    value: "MODE",
+    help: "For past calls that a server would reject: repair (default) or off",
+    read: (text, flag) => ({ history: oneOf(REPAIR_MODES, text, flag) }),
+  },
+  "replay-recovered": {
+    value: "MODE",
+    help: "How a recovered call goes back to the model: call or text",
+    read: (text, flag) => ({ replayRecovered: oneOf(REPLAY_MODES, text, flag) }),
+  },
+  "structured-output": {
+    value: "MODE",
+    help: "For a faulty JSON answer: repair (default) or off",
+    read: (text, flag) => ({ structuredOutput: oneOf(REPAIR_MODES, text, flag) }),
   },
   "tool-effects": {
     value: "A=EFFECT,…",
@@ -68,13 +105,18 @@ export function asUsage<Result>(setUp: () => Result): Result {
   }
 }
 
-function oneOf<Mode extends string>(modes: readonly Mode[], text: string, flag: string): Mode {
+export function oneOf<Mode extends string>(modes: readonly Mode[], text: string, flag: string): Mode {
   const mode = modes.find((one) => one === text);
   if (!mode) throw new UsageError(`--${flag} takes one of ${modes.join(", ")}, not "${text}".`);
   return mode;
 }
 
-function list(text: string): string[] {
+function wholeNumber(text: string, flag: string): number {
+  if (!/^\d+$/.test(text)) throw new UsageError(`--${flag} takes a whole number, not "${text}".`);
+  return Number(text);
+}
+
+export function list(text: string): string[] {
   return text.split(/[\s,]+/).filter(Boolean);
 }
 

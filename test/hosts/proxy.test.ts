@@ -71,6 +71,10 @@ test.each([
   ["--upstream=ftp://127.0.0.1", "http or https"],
   ["--upstream=http://user:key@127.0.0.1", "no credentials"],
   ["--upstream=http://127.0.0.1/v1/chat/completions", "base URL"],
+  ["--upstream=http://127.0.0.1/v1/messages", "without /messages"],
+  ["--upstream=http://127.0.0.1/v1/responses/", "without /responses"],
+  ["--apis=chat,gemini", "chat, messages, responses"],
+  ["--max-asks=1.5", "whole number"],
   ["--port=70000", "--port"],
   ["--host=", "--host"],
   ["--max-body-mb=x", "--max-body-mb"],
@@ -159,6 +163,29 @@ test("repairs a compressed response", async () => {
   const headers = { "content-encoding": "gzip", "content-length": body.length };
   const { chat } = await proxyFor((_incoming, outgoing) => outgoing.writeHead(200, headers).end(body));
   expect(await (await chat()).text()).toContain('"name":"read"');
+});
+
+test("passes on the newlines that pad a slow reply, and then repairs the reply", async () => {
+  const { upstream, chat } = await proxyFor((_incoming, outgoing) => {
+    outgoing.writeHead(200, { "content-type": "application/json" }).write("\n");
+  });
+  const [response, [, outgoing]] = await Promise.all([chat(), once(upstream, "request")]);
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  expect((await reader.read()).value).toBe("\n");
+  outgoing.write(" \n");
+  expect((await reader.read()).value).toBe(" \n");
+  const tool_calls = [{ id: "a", function: { name: "Read", arguments: '{"path":"a"}' } }];
+  outgoing.end(JSON.stringify({ choices: [{ message: { tool_calls }, finish_reason: "tool_calls" }] }));
+  let rest = "";
+  for (let next = await reader.read(); !next.done; next = await reader.read()) rest += next.value;
+  expect(JSON.parse(rest).choices[0].message.tool_calls[0].function.name).toBe("read");
+});
+
+test("--apis leaves the other APIs alone", async () => {
+  const upstream = await scriptedServer([{ text: LEAK }]);
+  const { url, stop } = await startProxy(upstream.url, "--apis=messages,responses");
+  onTestFinished(() => stop().then(upstream.close));
+  expect((await complete(new OpenAI({ apiKey: "none", baseURL: url }), false)).message.content).toBe(LEAK);
 });
 
 test("answers 502 with the cause when upstream is down", async () => {

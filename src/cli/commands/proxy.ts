@@ -2,12 +2,13 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { parseArgs } from "node:util";
+import { APIS } from "../../hosts/fetch/traffic-for.js";
 import { Drain } from "../../hosts/proxy/drain.js";
 import { createProxy } from "../../hosts/proxy/server.js";
 import { basePath } from "../../hosts/proxy/target.js";
 import { fileLog } from "../../node/index.js";
 import { type Command, UsageError } from "../command.js";
-import { asUsage, REPAIR_FLAGS, REPAIR_HELP, repairOptionsFrom } from "../repair-flags.js";
+import { asUsage, list, oneOf, REPAIR_FLAGS, REPAIR_HELP, repairOptionsFrom } from "../repair-flags.js";
 import { warn } from "../terminal.js";
 
 const FLAGS = {
@@ -17,6 +18,7 @@ const FLAGS = {
   host: { type: "string", default: "127.0.0.1" },
   "max-body-mb": { type: "string", default: "64" },
   "drain-seconds": { type: "string", default: "25" },
+  apis: { type: "string" },
   observe: { type: "boolean" },
   "no-notes": { type: "boolean" },
   log: { type: "string" },
@@ -36,6 +38,7 @@ Options:
   --host ADDRESS             Default: 127.0.0.1. The proxy has no login and no TLS.
   --max-body-mb N            The largest request. Default: 64.
   --drain-seconds N          How long requests in flight get after SIGTERM. Default: 25.
+  --apis A,B                 The APIs to repair, of chat, messages and responses. Default: all.
   --log FILE                 Append an event for each call, for tool-repair stats
   --observe                  Change nothing; use it with --log
   --no-notes                 Don't tell the model what was repaired
@@ -55,6 +58,7 @@ ${REPAIR_HELP}`,
       throw new UsageError(`--drain-seconds must be a number from 0 to ${MAX_DRAIN_SECONDS}.`);
     const repair = {
       ...repairOptionsFrom(flags),
+      apis: flags.apis === undefined ? undefined : list(flags.apis).map((api) => oneOf(APIS, api, "apis")),
       observe: flags.observe,
       notes: !flags["no-notes"],
       ...(flags.log !== undefined && { onRepair: fileLog(flags.log), reportClean: true }),
@@ -76,8 +80,8 @@ function readUpstream(text = ""): URL {
     throw new UsageError("--upstream must be an http or https URL, such as http://127.0.0.1:11434/v1.");
   if (url.username || url.password)
     throw new UsageError("--upstream must hold no credentials. The client's own are passed on.");
-  if (/\/chat\/completions\/?$/.test(url.pathname))
-    throw new UsageError("--upstream is the base URL, without /chat/completions.");
+  const [route] = /\/(?:chat\/completions|messages|responses)(?=\/?$)/.exec(url.pathname) ?? [];
+  if (route) throw new UsageError(`--upstream is the base URL, without ${route}.`);
   return url;
 }
 

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { isIP } from "node:net";
-import type { ToolRepairOptions } from "../../pipeline/options.js";
 import { errorBody } from "../chat/shapes.js";
 import { createRepairFetch } from "../fetch/index.js";
+import type { TrafficOptions } from "../fetch/traffic-for.js";
 import { endToEndHeaders } from "./headers.js";
 import { upstreamUrl } from "./target.js";
 import { createUpstreamFetch } from "./upstream-fetch.js";
@@ -12,7 +12,7 @@ export interface ProxyOptions {
   readonly upstream: URL;
   /** In bytes. */
   readonly maxBody: number;
-  readonly repair: ToolRepairOptions;
+  readonly repair: TrafficOptions;
   /** Takes one line for each upstream failure. It holds no key and no content. */
   readonly warn: (line: string) => void;
 }
