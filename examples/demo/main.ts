@@ -7,7 +7,8 @@ import { TASKS } from "./tasks.js";
 
 const COLUMNS = ["WITHOUT THE LIBRARY", "WITH THE LIBRARY"];
 
-function describeReply({ text, calls = [], finish }: Reply): string {
+function describeReply({ text, calls = [], finish, rejected }: Reply): string {
+  if (rejected) return `${rejected} (the server answers 400, tool_use_failed)`;
   const parts = [text, ...calls.map(({ name, input }) => `${name} ${input}`), finish && `(finish reason: ${finish})`];
   return parts.filter(Boolean).join(" ");
 }
@@ -33,6 +34,7 @@ function printOutcomes(pair: readonly Outcome[]): void {
   row("result", ({ results }) =>
     results.filter((one) => !isNote(one)).map((one) => shorten(withoutDiffHeader(one), 4)),
   );
+  row("error", ({ errors }) => errors);
   if (pair.some(({ text }) => text !== "Done.")) row("shown", ({ text }) => [text]);
   beside(
     "check",

@@ -16,6 +16,8 @@ export interface Outcome {
   /** The tool results in the last request to the model. */
   readonly results: readonly string[];
   readonly events: readonly RepairEvent[];
+  /** What ended the loop early. */
+  readonly errors: readonly string[];
   readonly done: boolean;
   readonly evidence: string;
 }
@@ -37,6 +39,8 @@ async function runTask(task: Task, folder: string, tools: ToolSet, withLibrary: 
   const model = createOpenAICompatible({ name: "scripted", baseURL: server.url })("scripted-model");
   const events: RepairEvent[] = [];
   const ran: string[] = [];
+  const shown: string[] = [];
+  const errors: string[] = [];
   // This is all that differs between the two runs.
   const library = {
     model: wrapLanguageModel({
@@ -46,18 +50,19 @@ async function runTask(task: Task, folder: string, tools: ToolSet, withLibrary: 
     experimental_repairToolCall: repairToolCall,
   };
   try {
-    const steps = await streamText({
+    await streamText({
       ...(withLibrary ? library : { model }),
       tools,
       prompt: task.prompt,
       stopWhen: stepCountIs(5),
       onToolExecutionStart: ({ toolCall }) => void ran.push(`${toolCall.toolName} ${JSON.stringify(toolCall.input)}`),
-    }).steps;
+      onStepFinish: (step) => void shown.push(step.text.trim()),
+      onError: ({ error }) => void errors.push(String(error)),
+    }).consumeStream();
     const results = resultsIn(server.requests.at(-1)).map((result) => result.replaceAll(folder + sep, ""));
     const read = (name: string) =>
       existsSync(join(folder, name)) ? readFileSync(join(folder, name), "utf8") : undefined;
-    const text = steps.map((step) => step.text.trim()).join(" ");
-    return { text: text.trim(), ran, results, events, ...task.check({ read, results }) };
+    return { text: shown.join(" ").trim(), ran, results, events, errors, ...task.check({ read, results }) };
   } finally {
     await server.close();
   }

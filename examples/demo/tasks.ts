@@ -79,6 +79,12 @@ export const TASKS: readonly Task[] = [
     check: fileHolds("VERSION", "1.1.0"),
   },
   {
+    fault: "A call that the server rejects",
+    prompt: "Put my name, Ada, in AUTHORS.",
+    replies: [{ rejected: '<function=write_file>{"file_path": "AUTHORS", "content": "Ada"}</function>' }],
+    check: fileHolds("AUTHORS", "Ada"),
+  },
+  {
     fault: "A call that we decline on purpose",
     prompt: "Set the spending limit in LIMIT.",
     replies: [calling("write_file", '{"path": "LIMIT", "content": "100"}{"path": "LIMIT", "content": "1000"}')],

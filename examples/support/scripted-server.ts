@@ -9,6 +9,8 @@ export interface Reply {
   calls?: { name: string; input: string }[];
   /** As on the wire. The default is `tool_calls` when there are calls, and otherwise `stop`. */
   finish?: string;
+  /** The server answers 400 instead, as Groq does to a call that it can't use, and quotes this text. */
+  rejected?: string;
 }
 
 export interface ChatRequest {
@@ -36,6 +38,7 @@ export function scriptedFetch(script: Script, chunkSize = 7): { fetch: typeof fe
     const request = (await new Request(input, init).json()) as ChatRequest;
     const index = requests.push(request) - 1;
     const reply = Array.isArray(script) ? (script[index] ?? script.at(-1) ?? {}) : script(request, index);
+    if (reply.rejected !== undefined) return rejection(reply.rejected);
     const calls = (reply.calls ?? []).map(({ name, input }, at): WireCall => {
       return { id: `call_${index}_${at}`, type: "function", function: { name, arguments: input } };
     });
@@ -75,6 +78,11 @@ export async function scriptedServer(script: Script, chunkSize?: number) {
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
   const close = (): Promise<void> => new Promise((resolve) => server.close(() => resolve()).closeAllConnections());
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`, requests, close };
+}
+
+export function rejection(failed_generation: string): Response {
+  const error = { message: "Failed to call a function.", type: "invalid_request_error", code: "tool_use_failed" };
+  return Response.json({ error: { ...error, failed_generation } }, { status: 400 });
 }
 
 function deltasOf({ reasoning = "", text = "" }: Reply, calls: WireCall[], size: number): object[] {
