@@ -10,14 +10,16 @@ import { pi } from "./hosts/pi.js";
 import { proxy } from "./hosts/proxy.js";
 import { quietly } from "./quiet.js";
 import { type Expected, type Host, needsOf, type Scene } from "./scene.js";
+import { ASK_GATES } from "./table/asks.js";
 import { CALL_GATES } from "./table/calls.js";
 import { EFFECT_GATES } from "./table/effects.js";
+import { NAME_GATES } from "./table/names.js";
 import { PHANTOM_GATES } from "./table/phantoms.js";
 import { TEXT_GATES } from "./table/text.js";
 import { TOOLS } from "./tools.js";
 
 const HOSTS = [...aiSdk, ...fetchWrapper, ...proxy, ...openCode1, ...openCode2, pi, dsh, claudeCode];
-const GATES = [...TEXT_GATES, ...CALL_GATES, ...EFFECT_GATES, ...PHANTOM_GATES];
+const GATES = [...TEXT_GATES, ...CALL_GATES, ...EFFECT_GATES, ...NAME_GATES, ...PHANTOM_GATES, ...ASK_GATES];
 
 const ajv = new Ajv();
 const validators = new Map(TOOLS.map(({ name, parameters }) => [name, ajv.compile(parameters)]));

@@ -106,9 +106,9 @@ describe.each([
       expect([calls, text.trim()]).toEqual([[WRITE, READ], "Done."]);
     });
 
-    test("a phantom call is asked for again", async () => {
+    test("a phantom call is asked for again, in words that the cache hasn't seen", async () => {
       const scene: Scene = { finish: "tool-calls", next: { calls: [native(READ)] } };
-      expect(await play(scene, ...stack())).toMatchObject({ calls: [READ], requests: 2 });
+      expect(await play(scene, ...stack(), cache())).toMatchObject({ calls: [READ], requests: 2 });
     });
 
     test("the hook still follows the middleware's options", async () => {

@@ -11,6 +11,9 @@ const list = (names: string[]): string => names.join(",");
 const FLAGS = {
   leakedCalls: (mode) => `--leaked-calls=${mode}`,
   phantomCalls: (mode) => `--phantom-calls=${mode}`,
+  rejectedCalls: (mode) => `--rejected-calls=${mode}`,
+  askAgain: (mode) => `--ask-again=${mode}`,
+  limits: ({ asks }) => `--max-asks=${asks}`,
   recoverTools: (names) => `--recover-tools=${list(names)}`,
   exemptTools: (names) => `--exempt-tools=${list(names)}`,
   disableRules: (ids) => `--disable-rules=${list(ids)}`,
@@ -40,7 +43,9 @@ const running = new Map<string, Awaited<ReturnType<typeof startProxy>>>();
 export const proxy = onEveryWire({
   name: "the proxy",
   isSilent: true,
-  takes: (options) => Object.keys(options).every((name) => name in FLAGS),
+  takes: (options) =>
+    Object.keys(options).every((name) => name in FLAGS) &&
+    Object.keys(options.limits ?? {}).every((name) => name === "asks"),
   async carry({ path, body }, options, server) {
     answer = server;
     const flags = Object.entries(options).flatMap(([name, value]) => FLAGS[name](value));

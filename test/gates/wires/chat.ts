@@ -1,3 +1,4 @@
+import { rejection } from "../../../examples/support/scripted-server.js";
 import { type Call, finishesIn, finishOf, parsed, pieces, type Reply, SEES_ALL } from "../scene.js";
 import { TOOLS } from "../tools.js";
 import { dataIn, eventStream, type Wire } from "./wire.js";
@@ -66,12 +67,6 @@ function exchangeOf([name, input]: Call): object[] {
     { role: "assistant", content: null, tool_calls: [call] },
     { role: "tool", tool_call_id: call.id, content: "Done." },
   ];
-}
-
-/** As Groq sends it. */
-function rejection(failed_generation: string): Response {
-  const error = { message: "Failed to call a function.", type: "invalid_request_error", code: "tool_use_failed" };
-  return Response.json({ error: { ...error, failed_generation } }, { status: 400 });
 }
 
 function whole(reply: Reply): Response {

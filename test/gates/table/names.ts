@@ -1,0 +1,29 @@
+// The gates on a tool's name.
+import type { Gate } from "../scene.js";
+import { native, printed, READ, RECOVER, WRITE } from "./parts.js";
+
+const ISSUE = { title: "Two" };
+
+export const NAME_GATES: Gate[] = [
+  {
+    gate: "a name that ran before has been switched off",
+    ranBefore: ["create_issue", { title: "One" }],
+    calls: [native(["create_issue", ISSUE])],
+    runs: [],
+    twin: { ranBefore: READ, runs: [["github__create_issue", ISSUE]] },
+  },
+  {
+    gate: "a name that has been switched off, in text",
+    options: RECOVER,
+    ranBefore: ["write", WRITE[1]],
+    text: printed(["write", WRITE[1]]),
+    runs: [],
+    twin: { ranBefore: READ, runs: [WRITE] },
+  },
+  {
+    gate: "arguments in the name that disagree with the others",
+    calls: [['Read(file_path="b.txt")', native(READ)[1]]],
+    runs: [],
+    twin: { calls: [['Read(file_path="a.txt")', "{}"]], runs: [READ] },
+  },
+];
