@@ -169,3 +169,136 @@ describe.each(MODES)("%s: repairToolCall follows the options of the middleware b
     expect({ ran, results }).toEqual({ ran: [], results: [expect.stringContaining("Your response was cut off")] });
   });
 });
+
+describe.each(MODES)("%s: the hook alone", (mode) => {
+  const alone = (name, schema, input, settings) =>
+    runAgent(mode, [call(settings?.sentName ?? name, input), DONE], {
+      options: false,
+      schemas: { [name]: schema },
+      experimental_repairToolCall: createRepairToolCall(settings?.hook),
+      ...settings?.sdk,
+    });
+  const days = z.object({ table: z.string(), days: z.number().optional() });
+  const nullDays = { table: "logs", days: null };
+
+  test.each([
+    ["list_rows", {}, 1],
+    ["archive_rows", {}, 1],
+    ["delete_rows", {}, 0],
+    ["archive_rows", { hook: { toolEffects: { archive_rows: "destroy" } } }, 0],
+    ["archive_rows", { sdk: { toolSettings: { metadata: { annotations: { destructiveHint: true } } } } }, 0],
+    ["delete_rows", { sdk: { toolSettings: { metadata: { annotations: { readOnlyHint: true } } } } }, 1],
+  ])("drops a null from %s with %j, %i times", async (name, settings, count) => {
+    expect((await alone(name, days, nullDays, settings)).ran).toHaveLength(count);
+  });
+
+  test.each([
+    ["zod 3", z3],
+    ["zod 4", z],
+  ])("doesn't drop a field that a refinement in %s rejects", async (_, zod) => {
+    const where = zod.record(zod.string(), zod.string()).refine((sent) => Object.keys(sent).length > 0, "Name a row");
+    const { ran, results } = await alone("list_rows", zod.object({ where: where.optional() }), { where: {} });
+    expect({ ran, results }).toEqual({ ran: [], results: [expect.stringContaining("Name a row")] });
+  });
+
+  const save = z.object({ path: z.string(), command: z.string().optional(), size: z.number() });
+  test.each([
+    [{ path: "/a</arg_value>" }, "glm-5"],
+    [{ path: '<|"|>/a<|"|>' }, "gemma-4"],
+    [{ path: "^/a$" }, "kimi-k2"],
+    [{ path: "/a", command: "cd a &amp;&amp; ls" }, "grok-4"],
+  ])("runs %j only when it knows the model", async (fields, modelId) => {
+    const sent = { ...fields, size: "5" };
+    expect((await alone("save", save, sent)).ran).toEqual([]);
+    expect((await alone("save", save, sent, { hook: { modelId } })).ran).toMatchObject([["save", { path: "/a" }]]);
+  });
+
+  test.each([undefined, "qwen3"])(
+    "never takes a token off one value and leaves it on the next (%s)",
+    async (modelId) => {
+      const sent = { size: "5</arg_value>", path: "/a</arg_value>" };
+      expect(JSON.stringify((await alone("save", save, sent, { hook: { modelId } })).ran)).not.toContain("arg_value");
+    },
+  );
+
+  test.each([
+    ["purge", z.object({ dryRun: z.boolean().optional() }), 0],
+    ["list_rows", z.object({ limit: z.number().optional() }), 1],
+    ["commit", z.object({}), 1],
+  ])("runs a misnamed call to %s whose arguments may have been erased", async (name, schema, count) => {
+    expect((await alone(name, schema, {}, { sentName: `functions.${name}` })).ran).toHaveLength(count);
+  });
+
+  test("doesn't take a switched-off tool's name for another tool", async () => {
+    const issue = z.object({ title: z.string() });
+    const script = [call("create_issue", { title: "One" }), call("create_issue", { title: "Two" }), DONE];
+    const { ran, results } = await runAgent(mode, script, {
+      options: false,
+      schemas: { create_issue: issue, github__create_issue: issue },
+      prepareStep: ({ stepNumber }) => (stepNumber > 0 ? { activeTools: ["github__create_issue"] } : undefined),
+      experimental_repairToolCall: repairToolCall,
+    });
+    expect(ran).toEqual([["create_issue", { title: "One" }]]);
+    expect(results[1]).toMatch(/The tools are: github__create_issue\.$/);
+  });
+});
+
+describe.each(MODES)("%s: a hook with options of its own", (mode) => {
+  const tidy = z.object({ days: z.number().optional(), on: z.boolean().optional() });
+  const yes = { id: "aye", advice: "Send true.", fix: ({ value }) => (value === "aye" ? { value: true } : undefined) };
+  const behind = (options, hook, input, schema = tidy) =>
+    runAgent(mode, [call("tidy", input), DONE], {
+      options,
+      schemas: { tidy: schema },
+      experimental_repairToolCall: createRepairToolCall(hook),
+    });
+
+  test.each([{ days: null }, { days: null, on: "aye" }])("is no bolder than the middleware with %j", async (input) => {
+    const hook = { toolEffects: { tidy: "read" }, rules: [yes] };
+    expect((await behind({ toolEffects: { tidy: "destroy" } }, hook, input)).ran).toEqual([]);
+  });
+
+  test("doesn't get round a guard with a rule", async () => {
+    const days = z.preprocess(
+      (sent) => sent ?? -1,
+      z.number().refine((n) => n >= 0),
+    );
+    const drop = {
+      id: "drop",
+      advice: "Omit it.",
+      fix: ({ value }) => (value === null ? { value: undefined } : undefined),
+    };
+    expect((await behind({}, { rules: [drop] }, { days: null }, z.object({ days: days.optional() }))).ran).toEqual([]);
+  });
+
+  test("tells both listeners when it runs a call that the middleware declined", async () => {
+    const onRepair = vi.fn();
+    const { ran, events } = await behind({}, { rules: [yes], onRepair }, { on: "aye" });
+    expect(ran).toEqual([["tidy", { on: true }]]);
+    expect(events).toMatchObject([{ outcome: "declined" }, { outcome: "repaired", rules: ["aye"] }]);
+    expect(onRepair.mock.calls).toEqual([[events[1]]]);
+  });
+
+  test("tells one listener once, and nothing when it changes nothing", async () => {
+    const onRepair = vi.fn();
+    await behind({ onRepair }, { rules: [yes], onRepair }, { on: "aye" });
+    await behind({ onRepair }, { rules: [yes], onRepair }, { on: "maybe" });
+    expect(onRepair.mock.calls.map(([{ outcome }]) => outcome)).toEqual(["declined", "repaired", "declined"]);
+  });
+
+  test("reports what it runs behind a middleware that only observes", async () => {
+    const onRepair = vi.fn();
+    expect((await behind({ observe: true }, { onRepair }, { days: "5" })).ran).toHaveLength(1);
+    expect(onRepair.mock.calls).toMatchObject([[{ outcome: "repaired" }]]);
+  });
+
+  test("doesn't feed a user's rule its own output", async () => {
+    vi.spyOn(console, "warn").mockImplementation(() => {});
+    const fix = ({ value, path }) => (path[0] === "dir" ? { value: `src/${value}` } : undefined);
+    const options = { rules: [{ id: "root", advice: "Start at src.", fix }] };
+    const node = z3.object({ dir: z3.string().optional(), size: z3.number(), next: z3.lazy(() => node).optional() });
+    const { ran } = await behind(options, options, { dir: "a", size: 1, next: { size: "2" } }, node);
+    vi.restoreAllMocks();
+    expect(ran).toEqual([["tidy", { dir: "src/a", size: 1, next: { size: 2 } }]]);
+  });
+});

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createCallRepair } from "../../src/core.js";
-import { closed, integer, number, open, string } from "../support/schemas.js";
+import { closed, integer, list, number, open, string } from "../support/schemas.js";
 
 const judge = (inputSchema, value, strict = true) =>
   createCallRepair({ strict })(
@@ -122,6 +122,21 @@ describe("bounds", () => {
     [
       "a condition",
       { ...open({ "of?": self, "n?": integer }), ...when({ required: ["of"] }, open({ of: self })) },
+      (of) => ({ of }),
+    ],
+    [
+      "a tagged union",
+      {
+        oneOf: [
+          ...["and", "or", "not"].map((op) => closed({ op: { const: op }, of: list(self) })),
+          closed({ n: integer }),
+        ],
+      },
+      (inner) => ({ op: "not", of: [inner] }),
+    ],
+    [
+      "an untagged union",
+      { anyOf: [open({ of: self, "a?": string }), open({ of: self, "b?": string }), open({ n: integer })] },
       (of) => ({ of }),
     ],
   ])("a small call reaches no limit in a schema that recurses through %s", (_, schema, wrap) => {
