@@ -14,6 +14,8 @@ interface Flag {
   /** What follows the flag, for the help. A flag without one is a switch. */
   readonly value?: string;
   readonly help: string;
+  /** Given twice, it takes both values, as if a comma stood between them. Otherwise the last one counts. */
+  readonly repeats?: true;
   /** `flag` is the flag's own name, for messages. */
   read(text: string, flag: string): ToolRepairOptions;
 }
@@ -62,9 +64,20 @@ const FLAGS: Record<string, Flag> = {
   "tool-effects": {
     value: "A=EFFECT,…",
     help: "What tools do: read, write or destroy. * is every other tool.",
+    repeats: true,
     read: (text, flag) => ({
       toolEffects: Object.fromEntries(pairs(text, flag).map(([tool, effect]) => [tool, oneOf(EFFECTS, effect, flag)])),
     }),
+  },
+  "name-aliases": {
+    value: "A=ALIAS,…",
+    help: "More names for a tool, as in bash=shell,bash=sh",
+    repeats: true,
+    read(text, flag) {
+      const aliases = new Map<string, string[]>();
+      for (const [tool, alias] of pairs(text, flag)) aliases.set(tool, [...(aliases.get(tool) ?? []), alias]);
+      return { nameAliases: Object.fromEntries(aliases) };
+    },
   },
   "recover-tools": {
     value: "A,B",
@@ -82,7 +95,10 @@ const FLAGS: Record<string, Flag> = {
 
 /** For `parseArgs`. */
 export const REPAIR_FLAGS = Object.fromEntries(
-  Object.entries(FLAGS).map(([flag, { value }]) => [flag, { type: value ? "string" : "boolean" } as const]),
+  Object.entries(FLAGS).map(([flag, { value, repeats = false }]) => [
+    flag,
+    { type: value ? "string" : "boolean", multiple: repeats } as const,
+  ]),
 );
 
 /** Their lines in a command's help. Descriptions start at column 29. */

@@ -15,6 +15,7 @@ const SAMPLES = {
   "--replay-recovered=text": { replayRecovered: "text" },
   "--structured-output=off": { structuredOutput: "off" },
   "--tool-effects=tidy=destroy, *=read": { toolEffects: { tidy: "destroy", "*": "read" } },
+  "--name-aliases=bash=shell,read=cat,bash=sh": { nameAliases: { bash: ["shell", "sh"], read: ["cat"] } },
   "--recover-tools=": { recoverTools: [] },
   "--exempt-tools=a, b": { exemptTools: ["a", "b"] },
   "--disable-rules=alias": { disableRules: ["alias"] },
@@ -28,6 +29,12 @@ test.each(Object.entries(SAMPLES))("%s sets its option, and the library takes it
 
 test("every flag has a sample here and a line in the help", () => {
   expect(REPAIR_HELP.match(/--[\w-]+/g)).toEqual(Object.keys(SAMPLES).map((flag) => flag.split("=")[0]));
+});
+
+test("a second --tool-effects adds to the first", () => {
+  expect(optionsFor("--tool-effects=a=destroy", "--tool-effects=b=read")).toEqual({
+    toolEffects: { a: "destroy", b: "read" },
+  });
 });
 
 test("no flag sets no option", () => {

@@ -18,6 +18,8 @@ const FLAGS = {
   exemptTools: (names) => `--exempt-tools=${list(names)}`,
   disableRules: (ids) => `--disable-rules=${list(ids)}`,
   toolEffects: (effects) => `--tool-effects=${list(Object.entries(effects).map((pair) => pair.join("=")))}`,
+  nameAliases: (aliases) =>
+    Object.entries(aliases).flatMap(([tool, names]) => names.map((name) => `--name-aliases=${tool}=${name}`)),
   strict: (isOn) => (isOn ? "--strict" : []),
   observe: (isOn) => (isOn ? "--observe" : []),
 };

@@ -26,4 +26,18 @@ export const NAME_GATES: Gate[] = [
     runs: [],
     twin: { calls: [['Read(file_path="a.txt")', "{}"]], runs: [READ] },
   },
+  {
+    gate: "a tool has no other name until nameAliases gives it one",
+    calls: [native(["save", WRITE[1]])],
+    runs: [],
+    twin: { options: { nameAliases: { Write: ["save"] } }, runs: [WRITE] },
+  },
+  {
+    gate: "an offered tool's own name beats an alias",
+    options: { nameAliases: { Write: ["Read", "save"] } },
+    calls: [native(["Read", WRITE[1]])],
+    needs: ["response"],
+    runs: [["Read", WRITE[1]]],
+    twin: { calls: [native(["save", WRITE[1]])], runs: [WRITE] },
+  },
 ];
