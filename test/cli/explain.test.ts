@@ -39,6 +39,20 @@ describe("arguments", () => {
     expect(await explain(input, ["--tool", name, ...flags])).toMatchObject({ code, calls: [call] });
   });
 
+  it("says when a tool's effect stops a call, and takes the effect from a flag or from MCP's annotations", async () => {
+    const input = '{"path":"a"}{"path":"b"}';
+    const reasons = [{ code: "tool-effect", message: expect.stringMatching(/taken to write.*toolEffects/) }];
+    expect(await explain(input, ["--tool", name, "--tool-effects", `${name}=write`])).toMatchObject({
+      code: 1,
+      reasons,
+    });
+    const listed = (annotations) => file(JSON.stringify([{ name: "peep", inputSchema: parameters, annotations }]));
+    expect(await explain(input, ["--tool", "peep"], listed({}))).toMatchObject({ code: 1, reasons });
+    expect(await explain(input, ["--tool", "peep"], listed({ readOnlyHint: true }))).toMatchObject({ code: 0 });
+    const wrong = await run("explain", "--tools", TOOLS, "--tool-effects", "a=erase", file(input));
+    expect(wrong).toMatchObject({ code: 2, err: expect.stringContaining("read, write, destroy") });
+  });
+
   it("keeps control characters out of the terminal", async () => {
     const { out } = await run("explain", "--tools", TOOLS, "--tool", "\u001b[2J", file("\u001b[2J\r"));
     expect(out).toContain("There is no tool named");

@@ -4,6 +4,7 @@ import { explainInput } from "../explain/explanation.js";
 import { explanationText } from "../explain/text.js";
 import { parseToolList } from "../explain/tool-list.js";
 import { nameOf, readText, STDIN } from "../read-text.js";
+import { repairOptionsFrom } from "../repair-flags.js";
 import { print, printJson, warn } from "../terminal.js";
 
 export const explain: Command = {
@@ -15,11 +16,13 @@ or standard input. Prints what would run, with the rules and the note, or why no
 It decides as the middleware does with leakedCalls: "recover". It never runs a tool.
 
 Options:
-  --tools TOOLS.json  The offered tools, as OpenAI, Anthropic or MCP write them
-  --tool NAME         The tool's name, as the model sent it
-  --model ID          The model's id, since some repairs apply only to some models
-  --strict            Refuse a call that can't be repaired
-  --json              Print JSON
+  --tools TOOLS.json            The offered tools, as OpenAI, Anthropic or MCP write them
+  --tool NAME                   The tool's name, as the model sent it
+  --model ID                    The model's id, since some repairs apply only to some models
+  --tool-effects NAME=EFFECT,…  What tools do: read, write or destroy. * is every other tool.
+                                Otherwise MCP annotations decide, and then the tool's name.
+  --strict                      Refuse a call that can't be repaired
+  --json                        Print JSON
 
 Exit codes: 0 there are calls, and all are valid or were made so; 1 there is no call,
 or one that could not be repaired; 2 wrong arguments or a wrong file.`,
@@ -29,9 +32,10 @@ or one that could not be repaired; 2 wrong arguments or a wrong file.`,
     const { values, positionals } = parseArgs({
       args,
       allowPositionals: true,
-      options: { tools: string, tool: string, model: string, strict: boolean, json: boolean },
+      options: { tools: string, tool: string, model: string, "tool-effects": string, strict: boolean, json: boolean },
     });
-    const { tools: list, tool, model = "unknown", strict = false } = values;
+    const { tools: list, tool, model = "unknown" } = values;
+    const options = repairOptionsFrom(values);
     const [path = STDIN, ...surplus] = positionals;
     if (list === undefined) throw new UsageError("Name the file that lists the tools, with --tools.");
     if (surplus.length > 0) throw new UsageError(`explain reads one file, but was given ${positionals.length}.`);
@@ -41,7 +45,7 @@ or one that could not be repaired; 2 wrong arguments or a wrong file.`,
     if (path === STDIN && process.stdin.isTTY) warn("Reading standard input. End it with Ctrl-D.");
     // Editors and `echo` add a last newline that the model never sent.
     const input = (await readText(path)).replace(/\r?\n$/, "");
-    const explanation = explainInput({ tools, tool, input, model, strict });
+    const explanation = explainInput({ tools, tool, input, model, options });
     if (values.json) printJson(explanation);
     else print(explanationText(explanation, input));
     return explanation.calls.length > 0 && explanation.calls.every(({ valid }) => valid) ? 0 : 1;

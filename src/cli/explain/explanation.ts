@@ -1,9 +1,11 @@
 import type { ToolDefinition } from "../../base/tool.js";
 import type { RepairEvent } from "../../pipeline/events.js";
-import type { Outgoing } from "../../pipeline/old/outgoing.js";
-import { Turn } from "../../pipeline/old/turn.js";
-import { resolveOptions } from "../../pipeline/options.js";
-import { type Reason, reasonsInText } from "./reasons.js";
+import type { ToolRepairOptions } from "../../pipeline/options.js";
+import type { HostNeeds, Outgoing, Part } from "../../pipeline/parts.js";
+import { Pipeline } from "../../pipeline/pipeline.js";
+import { gather, repairResponse, wholeText } from "../../pipeline/whole.js";
+import { asUsage } from "../repair-flags.js";
+import { type Reason, reasonsInEvent, reasonsInText } from "./reasons.js";
 
 export interface Question {
   readonly tools: readonly ToolDefinition[];
@@ -11,7 +13,7 @@ export interface Question {
   readonly tool: string | undefined;
   readonly input: string;
   readonly model: string;
-  readonly strict: boolean;
+  readonly options: ToolRepairOptions;
 }
 
 export interface ExplainedCall {
@@ -38,44 +40,51 @@ export interface Explanation {
   readonly events: readonly RepairEvent[];
 }
 
-/** Puts the input through the same `Turn` as the middleware, as a response that ended normally. */
-export function explainInput({ tools, tool, input, model, strict }: Question): Explanation {
+const HOST: HostNeeds = {
+  holds: "whole",
+  refuses: "bad-json",
+  resender: "host",
+  runsCallsAfter: ["stop", "tool-calls"],
+  acceptsBlankInput: true,
+};
+const NO_SCHEMA: Reason = { code: "no-schema", message: "The tool has no schema, so its arguments are never checked." };
+
+/** Puts the input through the same pipeline as the middleware, as a response that ended normally. */
+export function explainInput({ tools, tool, input, model, options }: Question): Explanation {
   const events: RepairEvent[] = [];
-  const onRepair = (event: RepairEvent): number => events.push(event);
-  const settings = resolveOptions({ leakedCalls: "recover", strict, reportClean: true, debug: false, onRepair });
-  const turn = new Turn(settings, { modelId: model, tools, acceptsBlankInput: true });
+  // An id made up here would name no call, and would differ from run to run.
+  const onRepair = ({ toolCallId: _, ...event }: RepairEvent): number => events.push(event);
+  const pipeline = asUsage(
+    () => new Pipeline({ ...options, leakedCalls: "recover", reportClean: true, debug: false, onRepair }),
+  );
+  const { parts } = repairResponse(pipeline.turn({ modelId: model, tools }, HOST), responseOf(tool, input));
+  const { content } = gather(parts);
+  const calls = content.flatMap((part) => (part.type === "call" ? explainCall(part) : []));
+  const reasons = events.flatMap(reasonsInEvent);
 
   if (tool !== undefined) {
-    const call = { toolName: tool, input };
-    const calls = turn.call(call) ? [call] : turn.end("tool-calls").calls;
     const isUnchecked = tools.some(({ name, inputSchema }) => name === tool && inputSchema === undefined);
-    const unchecked = { code: "no-schema", message: "The tool has no schema, so its arguments are never checked." };
-    const reasons = [...(isUnchecked ? [unchecked] : []), ...events.flatMap(reasonIn)];
-    return { version: 1, calls: calls.map(explainCall), text: undefined, reasons, events };
+    return { version: 1, calls, text: undefined, reasons: isUnchecked ? [NO_SCHEMA, ...reasons] : reasons, events };
   }
-  const shown = turn.text(input) + turn.endText();
-  const { calls, text } = turn.end("stop");
-  const misses = reasonsInText(input, tools, settings, calls.length > 0);
-  const reasons = [...events.flatMap(reasonIn), ...misses];
+  reasons.push(...reasonsInText(input, tools, pipeline.settings, calls.length > 0));
   if (calls.length === 0 && reasons.length === 0) {
     const hint = /^\s*\{/.test(input) ? " If it is the arguments of a call, name the tool with --tool." : "";
     reasons.push({ code: "no-call", message: `The reply holds no call in any known format.${hint}` });
   }
-  return { version: 1, calls: calls.map(explainCall), text: shown + text, reasons, events };
+  const text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
+  return { version: 1, calls, text, reasons, events };
 }
 
-function explainCall({ toolName: tool, input, record }: Outgoing<unknown>): ExplainedCall {
+function responseOf(toolName: string | undefined, input: string): Part[] {
+  if (toolName === undefined) return [...wholeText(input), { type: "finish", reason: "stop" }];
+  return [
+    { type: "call", block: {}, id: "", toolName, input },
+    { type: "finish", reason: "tool-calls" },
+  ];
+}
+
+function explainCall({ toolName: tool, input, record }: Outgoing): ExplainedCall {
   const { outcome = "clean", rules = [], grammar, note, error, sent } = record ?? {};
   const valid = ["clean", "repaired", "recovered"].includes(outcome) && error === undefined;
   return { outcome, valid, tool, input: outcome === "refused" ? (sent ?? "") : input, rules, grammar, note, error };
-}
-
-function reasonIn({ outcome, reason, tool, grammar }: RepairEvent): Reason[] {
-  if (outcome === "limit")
-    return [{ code: "limit", message: `The ${reason} limit was reached, so the rest goes on unread.` }];
-  if (outcome !== "stripped" || reason === undefined) return [];
-  if (reason === "debris")
-    return [{ code: reason, message: `A stray ${grammar} marker holds no call, and is removed.` }];
-  const why = reason === "copy" ? "it repeats the call before it" : "it may be part of a call or a discarded thought";
-  return [{ code: reason, message: `A ${grammar} call to ${tool} is removed, because ${why}.` }];
 }

@@ -3,6 +3,7 @@ import { grammarSet } from "../../leaks/grammar-set.js";
 import type { PassedOver } from "../../leaks/passed-over.js";
 import { Scanner } from "../../leaks/scanner.js";
 import { offeredTools } from "../../pipeline/create-scanner.js";
+import type { RepairEvent } from "../../pipeline/events.js";
 import type { Settings } from "../../pipeline/options.js";
 import { quote } from "../../repair/wording.js";
 
@@ -20,8 +21,25 @@ const MESSAGES: Record<Exclude<PassedOver["reason"], "unknown-tool">, string> = 
   damaged: "A call is damaged, so there is no telling where its values end.",
   "among-text": "A call has no marker. Such a call runs only as the whole reply, with no text or code fence round it.",
 };
+const DOUBTS = "it may be part of a call, a quotation or a discarded thought, or rest on a made-up result";
 const NOT_ALL =
   "The calls have no marker, so they run only if all of them can, and one is a repeat or can't be checked.";
+
+/** What an event says about a call that doesn't run, beyond the call's own error. */
+export function reasonsInEvent({ outcome, reason, tool, grammar, effect }: RepairEvent): Reason[] {
+  if (outcome === "limit") {
+    return [{ code: "limit", message: `The ${reason} limit was reached, so the rest goes on unread.` }];
+  }
+  if (reason === "tool-effect") {
+    const why = `The tool's effect stopped the call: ${tool ?? "it"} is taken to ${effect}, and the repair may lose something.`;
+    return [{ code: reason, message: `${why} If the effect is wrong, set toolEffects (here, --tool-effects).` }];
+  }
+  if (outcome !== "stripped" || reason === undefined) return [];
+  if (reason === "debris")
+    return [{ code: reason, message: `A stray ${grammar} marker holds no call, and is removed.` }];
+  const why = reason === "copy" ? "it repeats the call before it" : DOUBTS;
+  return [{ code: reason, message: `A ${grammar} call to ${tool} is removed, because ${why}.` }];
+}
 
 /** Asks the scanner why it leaves calls in this reply alone. `hasRun` says that some call of the reply runs. */
 export function reasonsInText(

@@ -12,18 +12,18 @@ export function explanationText({ calls, text, reasons }: Explanation, input: st
 }
 
 function callText({ outcome, valid, tool, input, rules, grammar, note, error }: ExplainedCall): string {
-  const verdict = valid
-    ? paint("green", "Would run")
-    : outcome === "refused"
-      ? paint("red", "Would not run")
-      : paint("yellow", "Would be passed on unrepaired:");
-  const heading = `${verdict} ${printable(tool)} (${outcome})`;
+  const heading = `${verdictOf(valid, outcome)} ${printable(tool)} (${outcome})`;
   const ownNote = note === error ? undefined : note;
   const fields = Object.entries({ arguments: input, grammar, rules: rules.join(", "), note: ownNote, error });
   const lines = fields.map(([label, value]) => {
     return value && `  ${paint("dim", label.padEnd(LABEL_WIDTH))}${indented(value, LABEL_WIDTH + 2)}`;
   });
   return [heading, ...lines].filter(Boolean).join("\n");
+}
+
+function verdictOf(valid: boolean, outcome: ExplainedCall["outcome"]): string {
+  if (valid) return paint("green", "Would run");
+  return outcome === "refused" ? paint("red", "Would not run") : paint("yellow", "Would be passed on unrepaired:");
 }
 
 function indented(text: string, width: number): string {

@@ -58,12 +58,25 @@ function toolOf(entry: unknown, where: string): ToolDefinition[] {
     if (isBuiltIn) return [];
     throw new UsageError(`${where} has no "name".`);
   }
-  const key = SCHEMA_KEYS.find((candidate) => body[candidate] !== undefined && body[candidate] !== null);
-  if (key !== undefined) {
-    if (isRecord(body[key])) return [{ name, inputSchema: body[key] }];
-    throw new UsageError(`${where} ("${name}") has a "${key}" that is not a JSON Schema object.`);
-  }
-  if (isFunction) return [{ name, inputSchema: NO_ARGUMENTS }];
+  const inputSchema = schemaIn(body, `${where} ("${name}")`) ?? (isFunction ? NO_ARGUMENTS : undefined);
+  if (inputSchema) return [{ name, inputSchema, annotations: hintsIn(body.annotations) }];
   if (isBuiltIn) return [{ name }];
   throw new UsageError(`${where} ("${name}") has no schema under any of ${SCHEMA_KEYS.join(", ")}.`);
+}
+
+function schemaIn(tool: Record<string, unknown>, where: string): unknown {
+  const key = SCHEMA_KEYS.find((candidate) => tool[candidate] !== undefined && tool[candidate] !== null);
+  if (key === undefined) return undefined;
+  if (isRecord(tool[key])) return tool[key];
+  throw new UsageError(`${where} has a "${key}" that is not a JSON Schema object.`);
+}
+
+/** What MCP's annotations say about a tool's effect. */
+function hintsIn(annotations: unknown): ToolDefinition["annotations"] {
+  if (!isRecord(annotations)) return undefined;
+  const { readOnlyHint, destructiveHint } = annotations;
+  return {
+    ...(typeof readOnlyHint === "boolean" && { readOnlyHint }),
+    ...(typeof destructiveHint === "boolean" && { destructiveHint }),
+  };
 }
