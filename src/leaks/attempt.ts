@@ -12,6 +12,8 @@ export interface Source {
   readonly maxDepth: number;
 }
 
+export type Place = "line" | "mid-line" | "after-word";
+
 /** Markup that began as a call and could not be read as one. */
 export interface Miss {
   readonly grammar: Grammar;
@@ -63,11 +65,11 @@ export function cursorAt({ text, isFinal, offered, maxDepth }: Source, pos: numb
 }
 
 /** Tries each grammar in turn at one place. The answer depends on the text alone, never on how it was split. */
-export function attempt(source: Source, start: number, grammars: readonly Grammar[], atLineStart = true): Attempt {
+export function attempt(source: Source, start: number, grammars: readonly Grammar[], place: Place = "line"): Attempt {
   let failure = NONE;
   let namesUnknownTool = false;
   for (const grammar of grammars) {
-    if (grammar.at === "line" && !atLineStart) continue;
+    if (!countsAt(grammar, place)) continue;
     const cursor = cursorAt(source, start);
     const found = attemptOne(cursor, grammar);
     // What one grammar reads as cut off, a looser one must not read as whole.
@@ -80,6 +82,12 @@ export function attempt(source: Source, start: number, grammars: readonly Gramma
     namesUnknownTool ||= cursor.namesUnknownTool;
   }
   return failure;
+}
+
+function countsAt({ at, body }: Grammar, place: Place): boolean {
+  if (at === "line") return place === "line";
+  // In a sentence, these tags are words.
+  return place !== "after-word" || body.type !== "none" || body.place !== "beside-call";
 }
 
 function attemptOne(cursor: Cursor, grammar: Grammar): Attempt {

@@ -41,7 +41,7 @@ export class Bystanders {
   /** Looks at a place that the scan takes for prose. `offset` is its place in the message. */
   look(source: Source, pos: number, offset: number): void {
     if (offset < this.readTo || this.readings >= MOST_READINGS) return;
-    const marked = this.finder.marked(source, pos, true);
+    const marked = this.finder.marked(source, pos);
     const mayBeUnmarked = this.prose.markdown.atLineStart || JSON_OR_LIST.test(source.text.charAt(pos));
     const found = marked.kind === "none" && mayBeUnmarked ? attempt(source, pos, this.grammars.unmarked) : marked;
     if (found.kind !== "none") this.readings++;

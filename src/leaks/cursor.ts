@@ -1,10 +1,13 @@
 import type { ToolDefinition } from "../base/tool.js";
 import { JsonReader } from "../json/reader.js";
+import { type Json, write } from "../json/value.js";
 import { fold } from "../schema/roles.js";
 import { compilePattern } from "./patterns.js";
 
 export interface OfferedTools {
   readonly tools: readonly ToolDefinition[];
+  /** The other names that the user gave them. */
+  readonly aliases?: readonly string[];
   /** The tool that a name means, allowing for the usual damage. */
   find(name: string): ToolDefinition | undefined;
 }
@@ -16,6 +19,7 @@ export interface RawCall {
 }
 
 const SPACE = /\s{0,64}/y;
+const REST_OF_KEY = /[^:=,{}[\]<"\n]{0,128}/y;
 export const LIST_END = /\s{0,64},?\s{0,64}\]/;
 
 /**
@@ -67,6 +71,8 @@ export class Cursor extends JsonReader {
 
   /** Steps over a short run of white space. It fails only when the run may not be over. */
   skipSpace(): boolean {
+    const next = this.text.charCodeAt(this.pos);
+    if (next > 32 && next < 128) return true;
     SPACE.lastIndex = this.pos;
     if (!SPACE.test(this.text)) return false;
     const isOver = this.isFinal || SPACE.lastIndex < this.text.length;
@@ -75,12 +81,24 @@ export class Cursor extends JsonReader {
     return isOver;
   }
 
-  /** Whether the pattern comes next, after any white space. */
-  sees(pattern: RegExp): boolean {
+  /** The match, if the pattern comes next after any white space. It doesn't move. */
+  sees(pattern: RegExp): RegExpExecArray | undefined {
     const { pos } = this;
-    const found = this.skipSpace() && this.match(pattern);
+    const found = this.skipSpace() ? this.match(pattern) : undefined;
     this.pos = pos;
-    return Boolean(found);
+    return found;
+  }
+
+  /** Where strings have delimiters, keys have none, so a key runs to its colon. */
+  override key(): string | undefined {
+    if (!this.dialect.delimiter || this.startsString(this.skipBlank())) return super.key();
+    const start = super.key() ?? "";
+    return (start + this.run(REST_OF_KEY)).trim() || undefined;
+  }
+
+  /** A value as JSON. The repair can't see how it was written, so one that was read loosely is given up. */
+  rewritten(value: Json): string | undefined {
+    return this.sawRemark || this.sawLooseKey ? undefined : write(value);
   }
 
   /** Steps over the next occurrence of the pattern, however far off. */
@@ -100,7 +118,7 @@ export class Cursor extends JsonReader {
 
   tool(name: string): ToolDefinition | undefined {
     const found = this.offered.find(name);
-    const tool = found && (!this.unmarked || fold(found.name) === fold(name)) ? found : undefined;
+    const tool = found && (!this.unmarked || this.isAsOffered(name, found)) ? found : undefined;
     if (!this.namesUnknownTool) this.toolName = tool?.name ?? name;
     this.namesUnknownTool ||= !tool && !this.needsMore;
     return tool;
@@ -109,6 +127,12 @@ export class Cursor extends JsonReader {
   /** Lets an ordinary first word go without waiting for its end. */
   private mayNameTool(start: string): boolean {
     const folded = fold(start);
-    return this.offered.tools.some((tool) => fold(tool.name).startsWith(folded));
+    const { tools, aliases = [] } = this.offered;
+    const startsAlike = (name: string): boolean => fold(name).startsWith(folded);
+    return tools.some(({ name }) => startsAlike(name)) || aliases.some(startsAlike);
+  }
+
+  private isAsOffered(name: string, tool: ToolDefinition): boolean {
+    return [tool.name, ...(this.offered.aliases ?? [])].some((offered) => fold(offered) === fold(name));
   }
 }

@@ -29,12 +29,24 @@ function faultIn(grammar: Record<string, unknown>): string | undefined {
   if (!isRecord(body) || !BODY_TYPES.some((type) => type === body.type)) {
     return `body.type must be one of ${BODY_TYPES.join(", ")}`;
   }
-  if (body.type === "elements" && !(isString(body.token) && body.token !== "" && isString(body.root))) {
-    return "body.token and body.root must be strings";
-  }
+  const setting = faultInSettings(body);
+  if (setting) return setting;
   const tags = body.type === "tags" && { "body.key": body.key, "body.valueEnd": body.valueEnd, "body.end": body.end };
   const wrong = Object.entries({ open, after, again, ...tags }).find(([, pattern]) => !isStreamable(pattern));
   if (wrong) return `${wrong[0]} must be a RegExp with no backreference, lookbehind or long lookahead`;
   const isNamed = (open as RegExp).source.includes("(?<name>") || !NAMELESS.includes(body.type);
   return isNamed ? undefined : "open must capture the tool's name as (?<name>…)";
+}
+
+function faultInSettings({
+  type,
+  token,
+  root,
+  nameKey = "name",
+  argumentsKey = "arguments",
+}: Record<string, unknown>): string | undefined {
+  const isText = (value: unknown): boolean => isString(value) && value !== "";
+  if (type === "elements" && !(isText(token) && isString(root))) return "body.token and body.root must be strings";
+  const hasKeys = isText(nameKey) && isText(argumentsKey) && nameKey !== argumentsKey;
+  return hasKeys ? undefined : "body.nameKey and body.argumentsKey must be two different strings";
 }

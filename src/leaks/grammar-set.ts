@@ -1,11 +1,13 @@
-import type { Grammar } from "./grammar.js";
+import type { Body, Grammar } from "./grammar.js";
 import { builtInGrammars } from "./grammars/index.js";
-import { compilePattern } from "./patterns.js";
+import { compilePattern, unanchored } from "./patterns.js";
 
 const ASCII = 128;
 const LONGEST_PREFIX = 24;
 // A model can write any number of prefixes. Past this many, shorter ones serve, which is only slower.
 const MOST_PREFIXES = 4096;
+// What can't start these bodies. Others are tried anyway, since their opener names a tool and so is worth a report.
+const NO_BODY: Partial<Record<Body["type"], RegExp>> = { envelope: /^\s*[^\s{[`]/, python: /^\s*[<{]/ };
 
 /** A node in a trie: the grammars whose opener agrees with the text that leads to it, ending in `code`. */
 interface Prefix {
@@ -26,7 +28,7 @@ export class GrammarSet {
 
   constructor(chosen: readonly (string | Grammar)[]) {
     const picked = builtInGrammars.filter((grammar) => chosen.includes(grammar.id));
-    const all = [...chosen.filter((grammar) => typeof grammar !== "string"), ...picked];
+    const all = [...chosen.filter((grammar) => typeof grammar !== "string").map(streamable), ...picked];
     // Debris is what is left once no grammar reads a call.
     const isDebris = ({ body, open }: Grammar): number =>
       Number(body.type === "none" && !open.source.includes("(?<name>"));
@@ -49,23 +51,40 @@ export class GrammarSet {
       const code = text.charCodeAt(at);
       let longer = prefix.child;
       while (longer && longer.code !== code) longer = longer.sibling;
-      if (!longer) {
-        if (this.prefixCount >= MOST_PREFIXES || (code >= ASCII && at > start)) break;
-        this.prefixCount++;
-        const grammars = agreeing(prefix, text.slice(start, at + 1));
-        longer = prefix.child = { code, grammars, child: undefined, sibling: prefix.child };
-      }
+      longer ??= this.extend(prefix, text.slice(start, at + 1));
+      if (!longer) break;
       prefix = longer;
     }
     return prefix.grammars;
   }
+
+  private extend(prefix: Prefix, text: string): Prefix | undefined {
+    const code = text.charCodeAt(text.length - 1);
+    if (this.prefixCount >= MOST_PREFIXES || (code >= ASCII && text.length > 1)) return undefined;
+    this.prefixCount++;
+    prefix.child = { code, grammars: agreeing(prefix, text), child: undefined, sibling: prefix.child };
+    return prefix.child;
+  }
+}
+
+/** The scanner knows where a line starts, and a pattern that is matched against one chunk doesn't. */
+function streamable(grammar: Grammar): Grammar {
+  const { again, after } = grammar;
+  const { pattern: open, startsLine } = unanchored(grammar.open);
+  return {
+    ...(startsLine && { at: "line" }),
+    ...grammar,
+    open,
+    ...(again && { again: unanchored(again).pattern }),
+    ...(after && { after: unanchored(after).pattern }),
+  };
 }
 
 function agreeing({ grammars }: Prefix, text: string): Grammar[] {
-  return grammars.filter(({ open }) => {
+  return grammars.filter(({ open, body }) => {
     const { partial } = compilePattern(open);
     partial.lastIndex = 0;
-    return partial.test(text);
+    return partial.test(text) && !NO_BODY[body.type]?.test(text.slice(partial.lastIndex));
   });
 }
 

@@ -8,6 +8,7 @@ export interface Grammar {
   /**
    * Everything before the body. It captures the tool's name as `name`, unless the body holds that.
    * An opener that starts with a letter or `>` counts only at the start of a line or a sentence.
+   * One with `^` counts only at the start of a line.
    */
   readonly open: RegExp;
   readonly body: Body;
@@ -22,8 +23,7 @@ export interface Grammar {
 }
 
 export type Body =
-  /** JSON that holds name and arguments, alone, in a row or in a list. `strict` wants those two and little else. */
-  | { readonly type: "envelope"; readonly strict?: boolean; readonly nameIsKey?: boolean }
+  | EnvelopeBody
   /** A JSON object of arguments. */
   | { readonly type: "json" }
   /** Python calls with keyword literals, in a list or one to a line. */
@@ -40,6 +40,19 @@ export type Body =
   | { readonly type: "none"; readonly place?: "first" | "last" | "beside-call" }
   | TagsBody;
 
+/** JSON that holds name and arguments: alone, in a row, in a list, or under a `tool_calls` key. */
+export interface EnvelopeBody {
+  readonly type: "envelope";
+  /** It must hold those two and little else. */
+  readonly strict?: boolean;
+  /** Its only key is the tool's name. */
+  readonly nameIsKey?: boolean;
+  /** The key of the tool's name. Default: `name`, `tool_name`, `tool` or `function`. */
+  readonly nameKey?: string;
+  /** The key of the arguments. Default: `arguments`, `parameters`, `args` or `input`. */
+  readonly argumentsKey?: string;
+}
+
 /** Raw values between tags. */
 export interface TagsBody {
   readonly type: "tags";
@@ -52,4 +65,6 @@ export interface TagsBody {
   /** Values stand on their own lines, and those two newlines are not data. */
   readonly framed?: boolean;
   readonly cdata?: boolean;
+  /** Only keys that the tool declares open a value. */
+  readonly declared?: boolean;
 }

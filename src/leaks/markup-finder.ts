@@ -5,6 +5,7 @@ import {
   cursorAt,
   MORE,
   NONE,
+  type Place,
   type Reading,
   type Source,
   takeCloser,
@@ -45,16 +46,29 @@ export class MarkupFinder {
 
   find(source: Source, start: number, gap: Gap | undefined): Attempt | Stray {
     if (typeof gap === "object") return this.afterCall(source, start, gap.grammar);
-    const found = gap
-      ? this.atMessageStart(source, start)
-      : this.marked(source, start, this.prose.markdown.atLineStart);
+    const found = gap ? this.atMessageStart(source, start) : this.marked(source, start, this.place);
     if (!isDebris(found)) return found;
     const debris = this.debris(source, found, gap === "message");
     return debris === NONE ? { kind: "none", miss: found.miss } : debris;
   }
 
-  marked(source: Source, start: number, atLineStart: boolean): Attempt {
-    return attempt(source, start, this.grammars.startingAt(source.text, start), atLineStart);
+  marked(source: Source, start: number, place: Place = "line"): Attempt {
+    return attempt(source, start, this.grammars.startingAt(source.text, start), place);
+  }
+
+  /** Where the closers at the start of the text end, if it follows a call that was removed. */
+  endOfClosers(source: Source, gap: Gap | undefined): number {
+    if (typeof gap !== "object" || gap.isVisible) return 0;
+    const cursor = cursorAt(source, 0);
+    let end = 0;
+    while (cursor.skipSpace() && takeCloser(cursor, gap.grammar)) end = cursor.pos;
+    return end;
+  }
+
+  private get place(): Place {
+    const { markdown } = this.prose;
+    if (markdown.atLineStart) return "line";
+    return markdown.afterWord ? "after-word" : "mid-line";
   }
 
   private atMessageStart(source: Source, start: number): Attempt {
@@ -98,7 +112,7 @@ export class MarkupFinder {
       const cursor = cursorAt(source, run.end);
       if (!cursor.skipSpace()) return MORE;
       if (cursor.pos === source.text.length) return needsNativeCall ? { ...run, kind: "stray", end: cursor.pos } : run;
-      last = this.marked(source, cursor.pos, true);
+      last = this.marked(source, cursor.pos);
       if (last.kind === "more") return { kind: "more", wake: last.wake };
       if (isCall(last) && !needsNativeCall) return run;
     }

@@ -13,11 +13,12 @@ const compiled = new WeakMap<RegExp, Compiled>();
 export function compilePattern(pattern: RegExp): Compiled {
   let result = compiled.get(pattern);
   if (!result) {
-    const flags = pattern.flags.replace(/[^isu]/g, "");
+    const flags = pattern.flags.replace(/[^imsu]/g, "");
+    const end = pattern.multiline ? "(?![^])" : "$";
     const tokens = regexTokens(pattern.source);
     // Each character may be met by the end of the text instead.
     const partial = tokens.map((token, at) =>
-      STRUCTURE.test(token) || tokens[at - 1] === "(?!" ? token : `(?:${token}|$)`,
+      STRUCTURE.test(token) || tokens[at - 1] === "(?!" ? token : `(?:${token}|${end})`,
     );
     result = {
       exact: new RegExp(pattern.source, `${flags}y`),
@@ -35,6 +36,18 @@ export function isStreamable(pattern: unknown): boolean {
   return regexTokens(pattern.source).every((token, at, tokens) => {
     return /^\(\?[=!]$/.test(token) ? tokens[at + 2] === ")" : !/^(?:\\[1-9k]|\(\?<[=!])$/.test(token);
   });
+}
+
+/**
+ * The pattern without what looks at the text before it, which may have streamed on by the time that it is matched.
+ * `startsLine` says that it had a `^`.
+ */
+export function unanchored(pattern: RegExp): { pattern: RegExp; startsLine: boolean } {
+  const tokens = regexTokens(pattern.source);
+  const start = tokens.findIndex((token) => !/^(?:\(.*|\^|\\[bB])$/.test(token));
+  const kept = tokens.filter((token, at) => token !== "^" && !(at < start && /^\\[bB]$/.test(token)));
+  if (kept.length === tokens.length) return { pattern, startsLine: false };
+  return { pattern: new RegExp(kept.join(""), pattern.flags), startsLine: tokens.includes("^") };
 }
 
 /** Builds a pattern from text and other patterns. A space stands for a short run of white space; write `[ ]` for one. */

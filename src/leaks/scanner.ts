@@ -87,12 +87,12 @@ export class Scanner {
     return this.scan(text, shown, true);
   }
 
-  /** Gives up what is held, unchanged, and reads no further. */
+  /** Gives up what is held, unchanged but for the closers of a call that was removed, and reads no further. */
   abort(): string {
     this.reopen();
     const { text, shown } = this.held.take();
     this.isStopped = true;
-    return text.slice(shown);
+    return text.slice(Math.max(shown, this.finder.endOfClosers(this.sourceOf(text, true), this.gap)));
   }
 
   end(): ScanResult {

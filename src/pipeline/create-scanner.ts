@@ -2,13 +2,14 @@ import type { Limits } from "../base/limits.js";
 import { BOOLEAN, checkOptions, LIMITS, resolveLimits } from "../base/option-checks.js";
 import type { ToolDefinition } from "../base/tool.js";
 import { TOOLS } from "../base/tool-check.js";
+import { own } from "../json/value.js";
 import type { OfferedTools } from "../leaks/cursor.js";
 import type { LeakedCall as FullCall } from "../leaks/findings.js";
 import type { Grammar } from "../leaks/grammar.js";
 import { GRAMMARS } from "../leaks/grammar-check.js";
 import { grammarSet } from "../leaks/grammar-set.js";
 import { type ScanResult as FullResult, Scanner } from "../leaks/scanner.js";
-import { resolveName } from "../repair/names.js";
+import { type NameAliases, resolveName } from "../repair/names.js";
 
 export interface ScannerOptions {
   /** The tools that the model was offered. Markup that names any other stays in the text. */
@@ -54,14 +55,15 @@ function publicResult({ calls, passedOver: _, ...rest }: FullResult): ScanResult
 }
 
 /** The tools that a call in text can name. One with no schema is run by its provider, so it is not among them. */
-export function offeredTools(all: readonly ToolDefinition[]): OfferedTools {
+export function offeredTools(all: readonly ToolDefinition[], aliases: NameAliases = {}): OfferedTools {
   let last: [name: string, tool: ToolDefinition | undefined] | undefined;
   return {
     tools: all,
+    aliases: all.flatMap(({ name }) => own(aliases, name) ?? []),
     find(name) {
       // Held text is read many times, and each reading asks for the same name.
       if (last?.[0] !== name) {
-        const found = resolveName(name, all);
+        const found = resolveName(name, all, aliases);
         last = [name, found?.tail === "" && found.tool.inputSchema !== undefined ? found.tool : undefined];
       }
       return last[1];

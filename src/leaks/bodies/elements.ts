@@ -21,45 +21,80 @@ export function readElements(
 ): string | undefined {
   cursor.commit();
   const element = readElement(cursor, root, token, 0);
-  const object =
-    element && element.text.trim() === "" ? objectOf(element, rootShapes(tool), cursor.maxDepth) : undefined;
+  if (element?.text.trim() !== "") return undefined;
+  const object = objectOf(element, rootShapes(tool), cursor.maxDepth);
   return object && write(object);
 }
 
 function readElement(cursor: Cursor, name: string, token: string, depth: number): Element | undefined {
-  const children: Element[] = [];
   cursor.tooDeep ||= depth > cursor.maxDepth;
+  const children: Element[] = [];
   while (!cursor.tooDeep) {
     const text = cursor.until(token, false);
     const { slash, key } = cursor.match(TAG)?.groups ?? {};
     if (text === undefined || key === undefined) break;
-    if ((children.length > 0 || !slash) && text.trim() !== "") break;
-    if (slash) return key === name ? { name, text, children } : undefined;
-    const child = readElement(cursor, key, token, depth + 1);
+    const isLeaf = slash === "/" && children.length === 0;
+    if (!isLeaf && text.trim() !== "") break;
+    if (slash && key === name) return { name, text, children };
+    const child = !slash && readElement(cursor, key, token, depth + 1);
     if (!child) break;
     children.push(child);
   }
   return undefined;
 }
 
+const admits = (shapes: readonly Shape[], types: number): boolean => shapes.some((shape) => shape.admits(types));
+const itemShapes = (shapes: readonly Shape[], index: number): Shape[] =>
+  shapes.flatMap((shape) => shape.item(index).alternatives());
+
 function typedValue(element: Element, shapes: readonly Shape[], maxDepth: number): Json | undefined {
   const { text, children } = element;
-  const admits = (type: number): boolean => shapes.some((shape) => shape.admits(type));
-  if (children.length === 0 && (text !== "" || admits(STRING) || !admits(ARRAY | OBJECT)))
-    return typed(text, shapes, maxDepth);
-  const isList = children.every((child) => child.name === "item") && (admits(ARRAY) || !admits(OBJECT));
-  if (!isList) return objectOf(element, shapes, maxDepth);
-  const itemShapes = (index: number): Shape[] => shapes.flatMap((shape) => shape.item(index).alternatives());
-  const items = children.map((child, index) => typedValue(child, itemShapes(index), maxDepth));
+  const isEmptyContainer = text === "" && !admits(shapes, STRING) && admits(shapes, ARRAY | OBJECT);
+  if (children.length === 0 && !isEmptyContainer) return typed(text, shapes, maxDepth);
+  if (areItems(children, shapes)) return listOf(children, shapes, maxDepth);
+  const isOnlyItem = admits(shapes, ARRAY) && !admits(shapes, OBJECT);
+  return isOnlyItem ? listOf([element], shapes, maxDepth) : objectOf(element, shapes, maxDepth);
+}
+
+/** Items are named `item`, or all alike where only a list will do and its items can have no such field. */
+function areItems(children: readonly Element[], shapes: readonly Shape[]): boolean {
+  const name = children[0]?.name ?? "item";
+  if (children.some((child) => child.name !== name)) return false;
+  if (name === "item") return admits(shapes, ARRAY) || !admits(shapes, OBJECT);
+  const mayBeField = itemShapes(shapes, 0).some(
+    (item) => item.admits(OBJECT) && (item.declared.has(name) || item.declared.size === 0),
+  );
+  return admits(shapes, ARRAY) && !admits(shapes, OBJECT) && !mayBeField;
+}
+
+function listOf(elements: readonly Element[], shapes: readonly Shape[], maxDepth: number): Json | undefined {
+  const items = elements.map((element, index) => {
+    const ofItem = itemShapes(shapes, index);
+    // Read as an object at once, or a list of lists would take its one item for the list again.
+    const isObject = element.children.length > 0 && !areItems(element.children, ofItem);
+    return isObject ? objectOf(element, ofItem, maxDepth) : typedValue(element, ofItem, maxDepth);
+  });
   return items.every((item) => item !== undefined) ? items : undefined;
 }
 
 function objectOf({ children }: Element, shapes: readonly Shape[], maxDepth: number): JsonObject | undefined {
-  const object: JsonObject = {};
+  const byName = new Map<string, Element[]>();
   for (const child of children) {
-    const value = typedValue(child, [...new Set(fieldShapes(shapes, child.name))], maxDepth);
-    if (value === undefined || Object.hasOwn(object, child.name)) return undefined;
-    setOwn(object, child.name, value);
+    if (!byName.has(child.name)) byName.set(child.name, []);
+    byName.get(child.name)?.push(child);
+  }
+  const object: JsonObject = {};
+  for (const [name, elements] of byName) {
+    const value = fieldValue(elements, [...new Set(fieldShapes(shapes, name))], maxDepth);
+    if (value === undefined) return undefined;
+    setOwn(object, name, value);
   }
   return object;
+}
+
+/** A repeated element is a list. Where the field takes none, it is two values for one key. */
+function fieldValue(elements: readonly Element[], shapes: readonly Shape[], maxDepth: number): Json | undefined {
+  const [first, second] = elements;
+  if (first && !second) return typedValue(first, shapes, maxDepth);
+  return shapes.length === 0 || admits(shapes, ARRAY) ? listOf(elements, shapes, maxDepth) : undefined;
 }

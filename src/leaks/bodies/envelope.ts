@@ -1,27 +1,45 @@
-import { clashes, isObject, type Json, type JsonObject, merge, setOwn, without, write } from "../../json/value.js";
+import { clashes, isObject, type Json, type JsonObject, merge, setOwn, without } from "../../json/value.js";
 import { type Cursor, LIST_END, type RawCall } from "../cursor.js";
-import type { Body } from "../grammar.js";
+import type { EnvelopeBody } from "../grammar.js";
+import { re } from "../patterns.js";
 import { endsCleanly } from "./json.js";
-
-type EnvelopeBody = Extract<Body, { type: "envelope" }>;
 
 const NAME_KEYS = ["name", "tool_name", "tool", "function"];
 const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input"];
 const LABEL_KEYS = ["id", "type", "tool_call_id", "call_id", "index"];
-const KNOWN_KEYS = new Set([...NAME_KEYS, ...ARGUMENT_KEYS, ...LABEL_KEYS]);
 const ENVELOPE_START = /\{{1,2}\s{0,64}/;
-const CLOSING_TAG = /<\/\w{1,32}>/;
-const END_OF_ITEM = /\s{0,64}(?:\]|,\s{0,64}\{)/;
-const NEXT_ENVELOPE = /\s{0,64}[,;]?\s{0,64}(?=\{)/;
+const NEXT_ENVELOPE = re` [,;]? (?=\{)`;
+// These may stand where an envelope's last brace should be: its arguments are whole all the same.
+const END_MARK = /<\/[\w-]{1,32}>|<\|\w{1,32}\|>|$/;
+const END_OF_ITEM = re` (?:\]|, \{)`;
+// An object that holds nothing but the calls, as a chat message does.
+const WRAPPER_START = re`\{ "(?:tool|function)_calls?" :`;
+const WRAPPER_END = re`(?: , "content" : (?:""|null))? \}`;
+
+const nameKeys = ({ nameKey }: EnvelopeBody): readonly string[] => (nameKey ? [nameKey] : NAME_KEYS);
+const argumentKeys = ({ argumentsKey }: EnvelopeBody): readonly string[] =>
+  argumentsKey ? [argumentsKey] : ARGUMENT_KEYS;
 
 export function readEnvelopes(cursor: Cursor, body: EnvelopeBody): RawCall[] | undefined {
   cursor.dialect = { bareStrings: !body.strict };
+  const isWrapped = cursor.skipSpace() && cursor.match(WRAPPER_START);
+  if (!isWrapped) return readList(cursor, body, false);
+  const calls = readList(cursor, body, true);
+  if (!calls) return undefined;
+  const isClosed = cursor.match(WRAPPER_END) || cursor.sees(END_MARK);
+  cursor.isOtherData = !isClosed;
+  return isClosed && endsCleanly(cursor) ? calls : undefined;
+}
+
+function readList(cursor: Cursor, body: EnvelopeBody, isWrapped: boolean): RawCall[] | undefined {
   const inList = cursor.skipSpace() && cursor.take("[") && cursor.skipSpace();
   const calls: RawCall[] = [];
   do {
-    const fields = readFields(cursor, body, inList);
-    const call = fields && callIn(fields, cursor, body);
-    cursor.isOtherData ||= fields !== undefined && !call;
+    const fields = readFields(cursor, body, inList && !body.strict ? END_OF_ITEM : END_MARK);
+    if (!fields) return undefined;
+    const call = body.nameIsKey ? callUnderName(fields, cursor) : callIn(fields, cursor, body);
+    cursor.isOtherData = !call;
+    if (isWrapped && !inList) return call && [call];
     if (!call || !endsCleanly(cursor)) return undefined;
     calls.push(call);
   } while (cursor.match(NEXT_ENVELOPE));
@@ -29,55 +47,71 @@ export function readEnvelopes(cursor: Cursor, body: EnvelopeBody): RawCall[] | u
 }
 
 /** Reads the envelope key by key, so that ordinary JSON is let go at its first foreign key or name. */
-function readFields(cursor: Cursor, { strict, nameIsKey }: EnvelopeBody, inList: boolean): JsonObject | undefined {
+function readFields(cursor: Cursor, body: EnvelopeBody, endMark: RegExp): JsonObject | undefined {
   if (!cursor.match(ENVELOPE_START)) return undefined;
   const fields: JsonObject = {};
   while (!cursor.take("}")) {
-    const key = cursor.key();
-    cursor.isOtherData = key !== undefined && strict === true && !KNOWN_KEYS.has(key);
-    if (key === undefined || cursor.isOtherData || cursor.skipBlank() !== ":") return undefined;
-    cursor.pos++;
-    if (nameIsKey) cursor.tool(key);
-    if (!strict || ARGUMENT_KEYS.includes(key)) cursor.commit();
-    if (strict && LABEL_KEYS.includes(key) && /[{[]/.test(cursor.skipBlank())) return undefined;
-    const value = cursor.value();
-    if (value === undefined || clashes(fields, key, value)) return undefined;
+    const key = readKey(cursor, body);
+    const value = key === undefined ? undefined : cursor.value();
+    if (key === undefined || value === undefined || clashes(fields, key, value)) return undefined;
     setOwn(fields, key, value);
-    if (key === "name" && typeof value === "string" && !cursor.tool(withoutNamespace(value)) && strict)
-      return undefined;
-    // An end mark where the envelope's last brace should be: the arguments are whole all the same.
-    const endMark = inList && !strict ? END_OF_ITEM : CLOSING_TAG;
-    if (ARGUMENT_KEYS.includes(key) && isObject(value) && cursor.sees(endMark)) break;
+    if (namesUnknownTool(cursor, body, key, value) && body.strict) return undefined;
+    if (holdsArguments(body, key, value) && cursor.sees(endMark)) break;
     if (!cursor.separator("}")) return undefined;
   }
   return fields;
 }
 
-function callIn(envelope: JsonObject, cursor: Cursor, { strict, nameIsKey }: EnvelopeBody): RawCall | undefined {
-  const textOf = (value: Json): string =>
-    typeof value === "string" ? value : (cursor.sources.get(value) ?? write(value));
-  if (nameIsKey) {
-    const [entry, another] = Object.entries(envelope);
-    return entry && !another ? { tool: cursor.tool(entry[0]), input: textOf(entry[1]) } : undefined;
-  }
+/** Reads a key and its colon, if an envelope may have that key. */
+function readKey(cursor: Cursor, body: EnvelopeBody): string | undefined {
+  const key = cursor.key();
+  if (key === undefined) return undefined;
+  const isArguments = argumentKeys(body).includes(key);
+  const isLabel = !isArguments && LABEL_KEYS.includes(key);
+  cursor.isOtherData = body.strict === true && !isArguments && !isLabel && !nameKeys(body).includes(key);
+  if (cursor.isOtherData || cursor.skipBlank() !== ":") return undefined;
+  cursor.pos++;
+  if (body.nameIsKey) cursor.tool(key);
+  if (!body.strict || isArguments) cursor.commit();
+  return body.strict && isLabel && /[{[]/.test(cursor.skipBlank()) ? undefined : key;
+}
+
+function namesUnknownTool(cursor: Cursor, { nameKey = "name" }: EnvelopeBody, key: string, value: Json): boolean {
+  return key === nameKey && typeof value === "string" && !cursor.tool(withoutNamespace(value));
+}
+
+function holdsArguments(body: EnvelopeBody, key: string, value: Json): boolean {
+  if (!isObject(value)) return false;
+  const keys = argumentKeys(body);
+  return key === "function" ? keys.some((inner) => Object.hasOwn(value, inner)) : keys.includes(key);
+}
+
+function callUnderName(envelope: JsonObject, cursor: Cursor): RawCall | undefined {
+  const [entry, another] = Object.entries(envelope);
+  return entry && !another ? callOf(cursor, entry[0], entry[1]) : undefined;
+}
+
+function callIn(envelope: JsonObject, cursor: Cursor, body: EnvelopeBody): RawCall | undefined {
   const fields = isObject(envelope.function) ? merge(without(envelope, ["function"]), envelope.function) : envelope;
-  const nameKey = fields && NAME_KEYS.find((key) => typeof fields[key] === "string");
+  const nameKey = fields && nameKeys(body).find((key) => typeof fields[key] === "string");
   if (!fields || !nameKey) return undefined;
-  const argumentKey = ARGUMENT_KEYS.find((key) => Object.hasOwn(fields, key));
+  const name = withoutNamespace(fields[nameKey] as string);
+  const argumentKey = argumentKeys(body).find((key) => Object.hasOwn(fields, key));
   const sent = argumentKey ? (fields[argumentKey] ?? null) : undefined;
   const beside = without(fields, argumentKey ? [nameKey, argumentKey, ...LABEL_KEYS] : [nameKey]);
   const hasMore = Object.keys(beside).length > 0;
-  if (isDefinition(sent, beside) || (strict && (hasMore || !isArgumentObject(sent)))) return undefined;
-
+  if (isDefinition(sent, beside) || (body.strict && (hasMore || !isArgumentObject(sent)))) return undefined;
+  const input = sent ?? {};
+  if (!hasMore) return callOf(cursor, name, input);
   // Keys beside the arguments hold values, so they go along for the repair to judge.
-  const merged = hasMore
-    ? isObject(sent ?? {})
-      ? merge(beside, (sent ?? {}) as JsonObject)
-      : undefined
-    : (sent ?? {});
-  return merged === undefined
-    ? undefined
-    : { tool: cursor.tool(withoutNamespace(fields[nameKey] as string)), input: textOf(merged) };
+  const merged = isObject(input) ? merge(beside, input) : undefined;
+  return merged && callOf(cursor, name, merged);
+}
+
+function callOf(cursor: Cursor, name: string, value: Json): RawCall | undefined {
+  const tool = cursor.tool(name);
+  const input = typeof value === "string" ? value : (cursor.sources.get(value) ?? cursor.rewritten(value));
+  return input === undefined ? undefined : { tool, input };
 }
 
 const withoutNamespace = (name: string): string => name.replace(/^functions\./, "");

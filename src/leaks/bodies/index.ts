@@ -1,10 +1,12 @@
+import type { ToolDefinition } from "../../base/tool.js";
 import type { Cursor, RawCall } from "../cursor.js";
 import type { Body, Grammar } from "../grammar.js";
 import { token } from "../patterns.js";
 import { readElements } from "./elements.js";
 import { readEnvelopes } from "./envelope.js";
 import { readJson } from "./json.js";
-import { readBraces, readPython } from "./keywords.js";
+import { readBraces } from "./keywords.js";
+import { readPython } from "./python.js";
 import { readTags } from "./tags.js";
 
 export const BODY_TYPES: readonly Body["type"][] = ["envelope", "json", "python", "braces", "elements", "tags", "none"];
@@ -24,29 +26,35 @@ export function readCalls(cursor: Cursor, { body, fenced }: Grammar, open: RegEx
   const mayFence = !cursor.unmarked && (body.type === "envelope" || body.type === "json" || body.type === "python");
   const inFence = fenced || (mayFence && cursor.match(FENCE));
 
-  const one = (input: string | undefined): RawCall[] | undefined =>
-    input === undefined ? undefined : [{ tool, input }];
-  const read = (): RawCall[] | undefined => {
-    switch (body.type) {
-      case "envelope":
-        return readEnvelopes(cursor, body);
-      case "python":
-        return readPython(cursor);
-      case "json":
-        return one(readJson(cursor));
-      case "braces":
-        return one(readBraces(cursor, tool, body.delimiter));
-      case "elements":
-        return one(readElements(cursor, tool, body.token, body.root));
-      case "tags":
-        return one(readTags(cursor, tool, body));
-      case "none":
-        return name === undefined ? [] : one("{}");
-    }
-  };
-  const calls = read();
+  const calls = readBody(cursor, body, name, tool);
   const disagrees = name !== undefined && calls?.some((call) => call.tool !== tool);
   return disagrees || (calls && inFence && !cursor.match(FENCE_END)) ? undefined : calls;
+}
+
+function readBody(
+  cursor: Cursor,
+  body: Body,
+  name: string | undefined,
+  tool: ToolDefinition | undefined,
+): RawCall[] | undefined {
+  const one = (input: string | undefined): RawCall[] | undefined =>
+    input === undefined ? undefined : [{ tool, input }];
+  switch (body.type) {
+    case "envelope":
+      return readEnvelopes(cursor, body);
+    case "python":
+      return readPython(cursor);
+    case "json":
+      return one(readJson(cursor));
+    case "braces":
+      return one(readBraces(cursor, tool, body.delimiter));
+    case "elements":
+      return one(readElements(cursor, tool, body.token, body.root));
+    case "tags":
+      return one(readTags(cursor, tool, body));
+    case "none":
+      return name === undefined ? [] : one("{}");
+  }
 }
 
 /**
@@ -56,5 +64,6 @@ export function readCalls(cursor: Cursor, { body, fenced }: Grammar, open: RegEx
 export function orphanOf(body: Body): RegExp | undefined {
   if (body.type === "tags") return body.valueEnd.source.includes("(?<key>") ? body.end : body.valueEnd;
   if (body.type === "elements") return token(`${body.token}</${body.root}>`);
-  return body.type === "braces" ? (body.delimiter ? token(body.delimiter) : /\}\/>/) : undefined;
+  if (body.type !== "braces") return undefined;
+  return body.delimiter ? token(body.delimiter) : /\}\/>/;
 }

@@ -6,6 +6,9 @@ const QUOTED_KEY = /\{\s{0,64}["']/;
 const SURPLUS_BRACES = /(?:\s{0,8}\}){0,4}/;
 // More of an object after its end means that a quote or a brace inside it was misread.
 const MORE_FIELDS = /["']|\s{0,8},\s{0,64}(?:["']|\w{1,64}[:=])/;
+const QUOTE = /\s{0,64}["']/;
+// One quote before the call's closer can't start or end anything.
+const STRAY_QUOTE = /["']\s{0,8}<[/|｜][\w:▁]{0,12}(?:call|function|CALL)/;
 
 /** Reads an object of arguments and returns its text as it was written. */
 export function readJson(cursor: Cursor): string | undefined {
@@ -21,5 +24,6 @@ export function readJson(cursor: Cursor): string | undefined {
 
 export function endsCleanly(cursor: Cursor): boolean {
   cursor.match(SURPLUS_BRACES);
+  if (cursor.sees(STRAY_QUOTE)) return cursor.match(QUOTE) !== undefined;
   return !cursor.match(MORE_FIELDS);
 }

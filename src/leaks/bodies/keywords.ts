@@ -1,36 +1,14 @@
 import type { ToolDefinition } from "../../base/tool.js";
-import { clashes, isObject, type Json, type JsonObject, setOwn, write } from "../../json/value.js";
-import { type Cursor, LIST_END, type RawCall } from "../cursor.js";
+import { clashes, isObject, type Json, type JsonObject, setOwn } from "../../json/value.js";
+import type { Shape } from "../../schema/shape.js";
+import type { Cursor } from "../cursor.js";
 import { endsCleanly } from "./json.js";
 import { fieldShapes, rootShapes, typed } from "./typed.js";
 
-const CALL = /(?<print>print\()?(?:default_api\.|functions\.)?(?<name>[\w.-]{1,128})\(/;
-const NEXT_CALL = /[ \t]{0,8}[,;\r\n]\s{0,64}(?=\w)/;
 const BARE_VALUE = /[^,{}\n]*/y;
+const LITERAL = /^(?:true|false|null|-?[1-9]\d{0,14}|0)$/;
 // With no delimiters, only the end of the markup shows that a `}` was not part of a value.
 const END_OF_BARE_CALL = /[ ]?(?:\/?>|<|\r?\n|$)/;
-
-/** Python calls with keyword literals. A variable or an expression means that there is no call. */
-export function readPython(cursor: Cursor): RawCall[] | undefined {
-  cursor.dialect = { python: true };
-  const inList = cursor.skipSpace() && cursor.take("[") && cursor.skipSpace();
-  const calls: RawCall[] = [];
-  do {
-    const { name, print } = cursor.match(CALL)?.groups ?? {};
-    const tool = name === undefined ? undefined : cursor.tool(name);
-    const input = name === undefined || (cursor.unmarked && !tool) ? undefined : readParenthesised(cursor, tool, false);
-    if (input === undefined || (print && !cursor.take(")"))) return undefined;
-    calls.push({ tool, input });
-  } while (startsNextCall(cursor));
-  return !inList || cursor.match(LIST_END) ? calls : undefined;
-}
-
-function startsNextCall(cursor: Cursor): boolean {
-  const { pos } = cursor;
-  if (cursor.match(NEXT_CALL) && cursor.sees(CALL)) return true;
-  cursor.pos = pos;
-  return false;
-}
 
 /** Gemma's and Gemini's `{key:value}`, or the same pairs in parentheses. */
 export function readBraces(cursor: Cursor, tool: ToolDefinition | undefined, delimiter?: string): string | undefined {
@@ -40,14 +18,19 @@ export function readBraces(cursor: Cursor, tool: ToolDefinition | undefined, del
   return input !== undefined && endsCleanly(cursor) ? input : undefined;
 }
 
-function readParenthesised(cursor: Cursor, tool: ToolDefinition | undefined, colons: boolean): string | undefined {
+/** What follows a call's `(`: keyword arguments, or one object. */
+export function readParenthesised(
+  cursor: Cursor,
+  tool: ToolDefinition | undefined,
+  colons: boolean,
+): string | undefined {
   if (cursor.skipBlank() !== "{") return readPairs(cursor, tool, ")", colons);
   cursor.commit();
   const object = cursor.value();
   if (!isObject(object) || cursor.skipBlank() !== ")" || !cursor.take(")")) return undefined;
   // JSON is read again by the repair, as JSON. Python's escapes and Gemma's delimiters are already resolved.
   const source = cursor.sources.get(object) as string;
-  return /^\{\s*"/.test(source) && !source.includes(cursor.dialect.delimiter ?? "\0") ? source : write(object);
+  return /^\{\s*"/.test(source) && !holdsDelimiter(cursor, source) ? source : cursor.rewritten(object);
 }
 
 function readPairs(
@@ -56,37 +39,60 @@ function readPairs(
   closer: string,
   colons: boolean,
 ): string | undefined {
+  const { pos } = cursor;
   const roots = rootShapes(tool);
   const object: JsonObject = {};
-  let hasBareString = false;
   cursor.skipBlank();
   while (!cursor.take(closer)) {
-    const key = cursor.key();
-    const sign = cursor.skipBlank();
-    if (key === undefined || !(sign === "=" || (colons && sign === ":"))) return undefined;
-    cursor.pos++;
-    cursor.commit();
-    cursor.skipSpace();
-    const next = cursor.peek();
-    let value: Json | undefined;
-    if (closer === ")" || next === "{" || next === "[" || cursor.startsString(next)) value = cursor.value(1);
-    else {
-      const text = cursor.run(BARE_VALUE).trim();
-      const shapes = fieldShapes(roots, key);
-      // Where strings have delimiters, a bare literal is what it looks like.
-      const isLiteral = cursor.dialect.delimiter && /^(?:true|false|null|-?[1-9]\d{0,14}|0)$/.test(text);
-      value = isLiteral ? (JSON.parse(text) as Json) : typed(text, shapes, cursor.maxDepth);
-      hasBareString ||= typeof value === "string";
-      if (text === "" || text.includes(cursor.dialect.delimiter ?? "\0")) return undefined;
-    }
+    const key = readKey(cursor, colons);
+    if (key === undefined) return undefined;
+    const value = closer === "}" && startsBare(cursor) ? readBare(cursor, fieldShapes(roots, key)) : cursor.value(1);
     if (value === undefined || clashes(object, key, value) || !cursor.separator(closer)) return undefined;
     setOwn(object, key, value);
   }
-  // After a bare string, an unknown key may be more of that string.
-  const isPlain = (): boolean => Object.keys(object).every((key) => roots.some((root) => root.declared.has(key)));
-  const { pos } = cursor;
-  if ((hasBareString || cursor.sawBareString) && tool && !(isPlain() && cursor.match(END_OF_BARE_CALL)))
-    return undefined;
-  cursor.pos = pos;
-  return write(object);
+  if (cursor.needsRereading) {
+    cursor.pos = pos;
+    cursor.dialect = { ...cursor.dialect, pathsAreLiteral: true };
+    return readPairs(cursor, tool, closer, colons);
+  }
+  const isSure = !cursor.sawBareString || !tool || bareStringsAreWhole(cursor, object, roots);
+  return isSure ? cursor.rewritten(object) : undefined;
 }
+
+/** Reads a key and the sign after it. */
+function readKey(cursor: Cursor, colons: boolean): string | undefined {
+  const key = cursor.key();
+  const sign = cursor.skipBlank();
+  if (key === undefined || !(sign === "=" || (colons && sign === ":"))) return undefined;
+  cursor.pos++;
+  cursor.commit();
+  cursor.skipSpace();
+  return key;
+}
+
+function startsBare(cursor: Cursor): boolean {
+  const next = cursor.peek();
+  return next !== "{" && next !== "[" && !cursor.startsString(next);
+}
+
+function readBare(cursor: Cursor, shapes: readonly Shape[]): Json | undefined {
+  const text = cursor.run(BARE_VALUE).trim();
+  if (text === "" || holdsDelimiter(cursor, text)) return undefined;
+  // Where strings have delimiters, a bare literal is what it looks like.
+  if (cursor.dialect.delimiter && LITERAL.test(text)) return JSON.parse(text) as Json;
+  const value = typed(text, shapes, cursor.maxDepth);
+  cursor.sawBareString ||= typeof value === "string";
+  return value;
+}
+
+/** After a bare string, an unknown key or text after the brace may be more of that string. */
+function bareStringsAreWhole(cursor: Cursor, object: JsonObject, roots: readonly Shape[]): boolean {
+  const { pos } = cursor;
+  const isPlain = Object.keys(object).every((key) => roots.some((root) => root.declared.has(key)));
+  const endsMarkup = isPlain && cursor.match(END_OF_BARE_CALL) !== undefined;
+  cursor.pos = pos;
+  return endsMarkup;
+}
+
+const holdsDelimiter = ({ dialect: { delimiter } }: Cursor, text: string): boolean =>
+  delimiter !== undefined && text.includes(delimiter);

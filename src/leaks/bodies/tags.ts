@@ -1,110 +1,111 @@
 import type { ToolDefinition } from "../../base/tool.js";
-import { type Json, type JsonObject, setOwn, write } from "../../json/value.js";
-import { isProse, roleOf } from "../../schema/roles.js";
-import { ANY, type Shape, STRING } from "../../schema/shape.js";
+import { type JsonObject, setOwn, write } from "../../json/value.js";
 import type { Cursor } from "../cursor.js";
 import type { TagsBody } from "../grammar.js";
 import { compilePattern } from "../patterns.js";
-import { fieldShapes, parsed, rootShapes, typed } from "./typed.js";
+import { CDATA, typedValue, withoutLayout } from "./tag-values.js";
+import { declares, fieldShapes, rootShapes } from "./typed.js";
 
-const CDATA = /^<!\[CDATA\[([\s\S]*)\]\]>$/;
 const CDATA_END = /\]\]>/;
 const DAMAGED_OPENER = /<[^<>/]{0,24}parameter[ =]/;
-const ON_ITS_OWN_LINE = /^[ \t]*\r?\n[ \t]*(\S[^\r\n]*)\r?\n([ \t]*)$/;
+// What is left of a value's opener in any format, when the format's own pattern can't read it.
+const ANY_OPENER = /<[^<>/]{0,24}(?:param|arg_key|arg_value)|<\|open\|>/;
+const ONLY_CLOSERS = /(?:\s{0,64}<\/\w{1,20}>)?\s{0,64}$/;
 
 type Captures = Readonly<Record<string, string | undefined>>;
 
 /** Reads raw values between tags. They look like XML but are not: nothing in a value is escaped or decoded. */
 export function readTags(cursor: Cursor, tool: ToolDefinition | undefined, body: TagsBody): string | undefined {
+  const values = readValues(cursor, tool, body);
+  if (!values || cursor.needsMore) return undefined;
+  const roots = rootShapes(tool);
+  const object: JsonObject = {};
+  for (const [opener, text] of values) {
+    const key = (opener.key as string).trim().replaceAll("&quot;", '"').replaceAll("&amp;", "&");
+    if (swallowsAnotherValue(text, body, opener) || Object.hasOwn(object, key)) return undefined;
+    const shapes = fieldShapes(roots, key);
+    setOwn(object, key, typedValue(withoutLayout(text, key, shapes, body), opener.type, shapes, body, cursor.maxDepth));
+  }
+  return write(object);
+}
+
+function readValues(
+  cursor: Cursor,
+  tool: ToolDefinition | undefined,
+  body: TagsBody,
+): [Captures, string][] | undefined {
   const values: [Captures, string][] = [];
   while (cursor.skipSpace() && !cursor.match(body.end)) {
     const opener = cursor.match(body.key)?.groups;
+    if (body.declared && !declares(tool, opener?.key)) return undefined;
     if (opener || cursor.sees(DAMAGED_OPENER)) cursor.commit();
     if (opener?.key === undefined) return undefined;
     const text = readValue(cursor, body, opener);
     if (text === undefined) return undefined;
     values.push([opener, text]);
   }
-  if (cursor.needsMore) return undefined;
-
-  const roots = rootShapes(tool);
-  const object: JsonObject = {};
-  for (const [opener, text] of values) {
-    const key = (opener.key as string).replaceAll("&quot;", '"').replaceAll("&amp;", "&");
-    const shapes = fieldShapes(roots, key);
-    const value = typedValue(withoutLayout(text, key, shapes, body), opener.type, shapes, body, cursor.maxDepth);
-    if (swallowsAnotherValue(text, body, opener) || Object.hasOwn(object, key)) return undefined;
-    setOwn(object, key, value);
-  }
-  return write(object);
+  return values;
 }
 
-/** A closer counts only when the next value or the end of the call follows it. */
 function readValue(cursor: Cursor, body: TagsBody, opener: Captures): string | undefined {
   const start = cursor.pos;
   if (body.cdata && cursor.take("<![CDATA[") && !cursor.find(CDATA_END)) return undefined;
   while (!cursor.needsMore) {
     const closer = cursor.find(body.valueEnd);
     if (!closer) break;
-    if (pairs(opener, closer.groups) && (cursor.sees(body.end) || cursor.sees(body.key))) {
-      return cursor.text.slice(start, closer.index);
-    }
+    const text = cursor.text.slice(start, closer.index);
+    if (endsValue(cursor, body, opener, closer.groups ?? {}, text)) return text;
   }
   return undefined;
 }
 
-function pairs(opener: Captures, tag: Captures = {}): boolean {
-  return (tag.key === undefined || tag.key === opener.key) && !(opener.prefix && "prefix" in tag && !tag.prefix);
+/** A closer counts only when the next value or the end of the call follows it. */
+function endsValue(cursor: Cursor, body: TagsBody, opener: Captures, closer: Captures, text: string): boolean {
+  if (closer.key !== undefined && closer.key !== opener.key) return false;
+  const end = cursor.sees(body.end);
+  const next = end ?? cursor.sees(body.key);
+  if (!next) return false;
+  if (!lacksPrefix(opener, closer)) return true;
+  // A closer without its opener's prefix may belong to a call in another format that the value quotes.
+  if (text.search(body.key) >= 0) return false;
+  if (next.groups?.prefix) return true;
+  return end !== undefined && markupGoesOn(cursor, body, opener.prefix ?? "", end.index + end[0].length);
 }
 
-/** An opener with no closer inside a value is a lost closer, or a quoted call. Either way its end is a guess. */
+/** After the call's closer comes the end of the text, or a tag with the prefix that doesn't close the value. */
+function markupGoesOn(cursor: Cursor, body: TagsBody, prefix: string, from: number): boolean {
+  const { pos } = cursor;
+  cursor.pos = from;
+  const mayBePrefixed = cursor.skipSpace() && !cursor.sees(body.valueEnd);
+  const goesOn =
+    cursor.sees(ONLY_CLOSERS) || (mayBePrefixed && (cursor.take(`<${prefix}`) || cursor.take(`</${prefix}`)));
+  cursor.pos = pos;
+  return Boolean(goesOn);
+}
+
+const lacksPrefix = (opener: Captures, tag: Captures): boolean =>
+  Boolean(opener.prefix && "prefix" in tag && !tag.prefix);
+
+/**
+ * An opener that nothing closes inside a value is a lost closer, or a quoted call. A closer that nothing opened, with an
+ * opener after it, may be the value's real end. Either way its end is a guess.
+ */
 function swallowsAnotherValue(text: string, { key, valueEnd, cdata }: TagsBody, opener: Captures): boolean {
   if (cdata && CDATA.test(text)) return false;
   const closerNamesKey = valueEnd.source.includes("(?<key>");
-  const count = (pattern: RegExp): number => {
-    const { search } = compilePattern(pattern);
-    search.lastIndex = 0;
-    const tags = [...text.matchAll(search)].map(({ groups }) =>
-      closerNamesKey ? groups : { ...groups, key: undefined },
-    );
-    return tags.filter((tag) => pairs(opener, tag)).length;
-  };
-  const openers = count(key);
-  return openers > 0 && openers > count(valueEnd);
+  const isOwn = ({ groups = {} }: RegExpExecArray): boolean =>
+    !lacksPrefix(opener, groups) && (!closerNamesKey || groups.key === opener.key);
+  const openers = matchesIn(text, key).filter(isOwn);
+  const closers = matchesIn(text, valueEnd).filter(isOwn);
+  if (openers.length > closers.length) return true;
+  const stray = closers.find((closer, count) => closer.index < (openers[count]?.index ?? text.length));
+  if (!stray) return false;
+  const rest = text.slice(stray.index + stray[0].length);
+  return ANY_OPENER.test(rest) || matchesIn(rest, key).length > 0;
 }
 
-function typedValue(
-  text: string,
-  type: string | undefined,
-  shapes: readonly Shape[],
-  body: TagsBody,
-  maxDepth: number,
-): Json {
-  const inner = (body.cdata ? CDATA.exec(text)?.[1]?.replaceAll("]]]]><![CDATA[>", "]]>") : undefined) ?? text;
-  if (type === undefined) return typed(inner, shapes, maxDepth);
-  if (type === "string" || type === "true") return inner;
-  const value = parsed(inner, maxDepth);
-  const wantsText = shapes.length > 0 && !shapes.some((shape) => shape.admits(ANY & ~STRING));
-  return wantsText && value !== null && typeof value !== "string" ? inner : value;
-}
-
-function withoutLayout(text: string, key: string, shapes: readonly Shape[], { framed }: TagsBody): string {
-  // Line breaks and indentation round a path or an id can only be layout.
-  const [, line, indent] = (text.length < 4096 && ON_ITS_OWN_LINE.exec(text)) || [];
-  const isName = line !== undefined && shapes.some((shape) => /^(?:path|id)$/.test(roleOf(key, shape)));
-  if (isName && (!framed || indent !== "")) return line;
-  return framed ? unframed(text, key, shapes) : text;
-}
-
-function unframed(text: string, key: string, shapes: readonly Shape[]): string {
-  const [opening, newline] = /^[ \t]*(\r?\n)/.exec(text) ?? [];
-  const last = text.lastIndexOf(newline ?? "\n");
-  if (opening && newline) {
-    // The closing tag may be indented.
-    const closesOnItsOwnLine = /^[ \t]*$/.test(text.slice(last + newline.length));
-    return text.slice(opening.length, closesOnItsOwnLine ? last : undefined);
-  }
-  // A value that starts inline keeps a last newline only where one could be meant.
-  const isOneLine = last === text.length - 1 && text.indexOf("\n") === last;
-  return isOneLine && !shapes.some((shape) => isProse(roleOf(key, shape))) ? text.replace(/\r?\n$/, "") : text;
+function matchesIn(text: string, pattern: RegExp): RegExpExecArray[] {
+  const { search } = compilePattern(pattern);
+  search.lastIndex = 0;
+  return [...text.matchAll(search)];
 }

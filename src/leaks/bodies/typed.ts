@@ -8,6 +8,12 @@ export function rootShapes(tool: ToolDefinition | undefined): readonly Shape[] {
   return tool ? shapeOf(tool.inputSchema).alternatives() : [];
 }
 
+export function declares(tool: ToolDefinition | undefined, key: string | undefined): boolean {
+  if (!tool || key === undefined) return false;
+  const shape = shapeOf(tool.inputSchema);
+  return shape.branches ? rootShapes(tool).some((root) => root.declared.has(key)) : shape.declared.has(key);
+}
+
 /** What a key's value may be. For a key that the tool doesn't know there is nothing, and its text stays text. */
 export function fieldShapes(objects: readonly Shape[], key: string): readonly Shape[] {
   return objects
@@ -29,7 +35,9 @@ export function typed(text: string, shapes: readonly Shape[], maxDepth: number):
 /** The JSON or Python literal that the text is, or else the text. */
 export function parsed(text: string, maxDepth: number): Json {
   for (const python of [false, true]) {
-    const { value } = readWhole(text, maxDepth, { python, quoted: true });
+    const { value, reader } = readWhole(text, maxDepth, { python, quoted: true });
+    // A comment or a loose key may change what was meant, and the repair can judge that only from the text.
+    if (reader.sawRemark || reader.sawLooseKey) return text;
     if (value !== undefined && !hasDigits(value, (digits) => digits.lossy)) return value;
   }
   return text;

@@ -1,6 +1,6 @@
 import type { Body, Grammar } from "../grammar.js";
 import { re, token } from "../patterns.js";
-import { DSML } from "./parts.js";
+import { DSML } from "./tag-parts.js";
 
 const first: Body = { type: "none", place: "first" };
 const last: Body = { type: "none", place: "last" };

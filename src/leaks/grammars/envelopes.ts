@@ -10,6 +10,8 @@ const strict: Body = { type: "envelope", strict: true };
 export const ENVELOPES: readonly Grammar[] = [
   { id: "hermes", open: token("<tool_call>"), body, after: token("</tool_call>") },
   { id: "hermes", open: token("<tools>"), body: strict, after: token("</tools>", "</tool_call>") },
+  { id: "hermes", open: token("<tool>"), body: strict, after: token("</tool>") },
+  { id: "tool-use", open: /<tool[-_]use>/, body, after: /<\/tool[-_]use>/ },
   { id: "granite", open: re`<\|tool_call\|> (?=\[)`, body, after: token("<|/tool_call|>") },
   { id: "granite", open: re`<function_call> (?=[{[])`, body, after: token("</function_call>") },
   { id: "mistral", open: token("[TOOL_CALLS]"), body },
@@ -42,5 +44,9 @@ export const ENVELOPES: readonly Grammar[] = [
     body,
     after: token("<|message_sep|>"),
   },
+  { id: "gigachat", open: token("<|function_call|>"), body, after: token("<|message_sep|>") },
+  { id: "lfm2", open: re`<\|tool_call_start\|> (?=[{[])`, body, after: token("<|tool_call_end|>") },
+  { id: "olmo", open: re`<function_calls> (?=[{[])`, body, after: token("</function_calls>") },
+  { id: "dots", open: token("<dots_function_call>"), body, after: token("</dots_function_call>") },
   { id: "bare-json", open: /(?=[{[])/, at: "message", body: strict, after: token("</tool_call>") },
 ];

@@ -20,5 +20,5 @@ export const PYTHONIC: readonly Grammar[] = [
   { id: "olmo", open: token("<function_calls>"), body, after: token("</function_calls>") },
   { id: "minimax-text", open: token("<function_call>"), body, after: token("</function_call>") },
   { id: "tool-code", open: /```tool_code[ ]{0,8}\r?\n/, at: "line", fenced: true, body },
-  { id: "pythonic", open: /(?=[\w[])/, at: "message", body, after: token("<|tool_call_end|>") },
+  { id: "pythonic", open: /(?=[^\s{<])/, at: "message", body, after: token("<|tool_call_end|>") },
 ];

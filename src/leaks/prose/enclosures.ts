@@ -1,9 +1,10 @@
 import { codeOf, codesOf, SPACE } from "./characters.js";
 import type { Markdown } from "./markdown.js";
-import { ENDS_MESSAGE, isIrregular, LONGEST_TAG, startsIrregular, type Tag, tagOf } from "./tags.js";
+import { ENDS_MESSAGE, IRREGULAR_SPELLINGS, LONGEST_TAG, type Spelling, type Tag, tagOf } from "./tags.js";
 
 const LESS = codeOf("<");
 const GREATER = codeOf(">");
+const EQUALS = codeOf("=");
 const HYPHEN = codeOf("-");
 const BRACKET = codeOf("[");
 const CLOSING_BRACKET = codeOf("]");
@@ -26,7 +27,7 @@ export class Enclosures {
   /** The tag being read, and where it started. */
   private text = "";
   private place: Place | "code" = "message";
-  private isIrregular = false;
+  private irregular: Spelling | undefined;
 
   get inside(): Tag["holds"] | undefined {
     return this.open?.tag.holds;
@@ -40,7 +41,7 @@ export class Enclosures {
     if (code !== LESS && code !== BRACKET && code !== TRIANGLE) return;
     this.text = String.fromCharCode(code);
     this.place = placeIn(markdown);
-    this.isIrregular = code === LESS;
+    this.irregular = IRREGULAR_SPELLINGS.get(code);
   }
 
   /** An opener in mid-line may be prose about the tag, so a blank line ends it too. */
@@ -55,11 +56,12 @@ export class Enclosures {
   /** Says whether the character belongs to the tag being read. */
   private continueTag(code: number): boolean {
     const text = this.text + String.fromCharCode(code);
-    this.isIrregular &&= startsIrregular(text);
+    const irregular = this.irregular?.get(code);
+    this.irregular = irregular;
     const startsAnother = code === LESS || code === BRACKET || code === TRIANGLE;
     const isEnd = code === GREATER || code === SPACE || code === CLOSING_BRACKET || code === CLOSING_TRIANGLE;
-    const isWhole = this.isIrregular ? isIrregular(text) : isEnd;
-    const isGivenUp = !this.isIrregular && (startsAnother || code < SPACE || text.length > LONGEST_TAG);
+    const isWhole = irregular ? irregular.size === 0 : isEnd;
+    const isGivenUp = !irregular && (startsAnother || code < SPACE || code === EQUALS || text.length > LONGEST_TAG);
     this.text = isWhole || isGivenUp ? "" : text;
     if (isWhole) this.readTag(text);
     return !isGivenUp;

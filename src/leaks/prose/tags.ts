@@ -1,4 +1,5 @@
 import { re, token } from "../patterns.js";
+import { codeOf } from "./characters.js";
 
 /** A tag that opens or closes a thought or a quotation. */
 export interface Tag {
@@ -12,8 +13,10 @@ export const LONGEST_TAG = 64;
 
 const THOUGHT_WORD =
   /think|thought|reason|reflect|scratch|monolog|analysis|deliberat|ponder|rationale|brainstorm|思考|思维/i;
-const THOUGHT_NAME = /^(?:\w+:)?(?:cot|plan|planning|draft|inner|internal)$/;
-const QUOTATION_NAME = /^(?:pre|code|blockquote|q|quote|quoted|quotation|cite|samp|kbd|tt|xmp|textarea|examples?)$/;
+const THOUGHT_NAME = /(?:\w+:)?(?:cot|plan|planning|draft|inner|internal)/;
+const QUOTATION_NAME = /pre|code|blockquote|q|quote|quoted|quotation|cite|samp|kbd|tt|xmp|textarea|examples?/;
+const QUOTATION_TAG = new RegExp(re`^.\/?${QUOTATION_NAME}.$`, "i");
+const THOUGHT_TAG = new RegExp(re`${THOUGHT_WORD}|^.\/?${THOUGHT_NAME}.$`, "i");
 
 // `<mm:think>`, `</think:opensource>`, `◁/think▷`, `[/THINK]`, or the start of a tag with attributes.
 const ELEMENT = /^[<[◁](?<slash>\/?)(?<name>[\p{L}_][\p{L}\d_:|.-]*)[>\]▷ ]$/u;
@@ -21,9 +24,9 @@ const SPECIAL_TOKEN = /^<[|｜].+[|｜]>$/;
 const CLOSING_TOKEN = /^<[|｜](?:\/|end|close)|(?:end|stop)[|｜]>$/i;
 const BRACKETED_NAME = /^(?:THINK|quote|QUOTE|code|CODE)$/;
 
-const thought = (name: string, closes: boolean): Tag => ({ holds: "thought", name, closes });
 // Special tokens seldom pair by name, so any of them closes any other.
-const [OPENS_THOUGHT, CLOSES_THOUGHT] = [thought("|", false), thought("|", true)];
+const OPENS_THOUGHT: Tag = { holds: "thought", name: "|", closes: false };
+const CLOSES_THOUGHT: Tag = { ...OPENS_THOUGHT, closes: true };
 
 /** Tags that their spelling doesn't give away. Those made of several tokens are here whole. */
 const IRREGULAR = new Map<string, Tag>([
@@ -48,22 +51,28 @@ const BRACKETED = /<[^<>\s]{1,62}[> ]|◁[^◁▷\s]{1,62}▷|\[[^[\]\s<]{1,62}\
 /** Matches whatever `tagOf` may know. */
 export const ANY_TAG = new RegExp(re`${token(...IRREGULAR_TAGS)}|${BRACKETED}`, "g");
 
-export const isIrregular = (text: string): boolean => IRREGULAR.has(text);
-export const startsIrregular = (text: string): boolean => IRREGULAR_TAGS.some((tag) => tag.startsWith(text));
+/** The irregular tags as a trie of character codes. A node with no children ends one. */
+export type Spelling = Map<number, Spelling>;
+export const IRREGULAR_SPELLINGS: Spelling = new Map();
+for (const tag of IRREGULAR_TAGS) {
+  let node = IRREGULAR_SPELLINGS;
+  for (const code of [...tag].map(codeOf)) {
+    const next: Spelling = node.get(code) ?? new Map();
+    node.set(code, next);
+    node = next;
+  }
+}
 
 export function tagOf(text: string): Tag | undefined {
   const irregular = IRREGULAR.get(text);
   if (irregular) return irregular;
-  if (SPECIAL_TOKEN.test(text)) {
-    if (!THOUGHT_WORD.test(text)) return undefined;
-    return CLOSING_TOKEN.test(text) ? CLOSES_THOUGHT : OPENS_THOUGHT;
-  }
+  const isQuotation = QUOTATION_TAG.test(text);
+  if (!isQuotation && !THOUGHT_TAG.test(text)) return undefined;
+  if (SPECIAL_TOKEN.test(text)) return CLOSING_TOKEN.test(text) ? CLOSES_THOUGHT : OPENS_THOUGHT;
   const { slash, name: written } = ELEMENT.exec(text)?.groups ?? {};
   if (written === undefined) return undefined;
   const closes = slash === "/";
   // A word in square brackets is more often a label or a link, which nothing closes.
   if (text.startsWith("[") && !closes && !(BRACKETED_NAME.test(written) && text.endsWith("]"))) return undefined;
-  const name = written.toLowerCase();
-  if (QUOTATION_NAME.test(name)) return { holds: "quotation", name, closes };
-  return THOUGHT_WORD.test(name) || THOUGHT_NAME.test(name) ? thought(name, closes) : undefined;
+  return { holds: isQuotation ? "quotation" : "thought", name: written.toLowerCase(), closes };
 }

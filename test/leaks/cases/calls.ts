@@ -39,7 +39,12 @@ export const MARKED = {
     `<tool_call>\n${E}\n</tool_call>`,
     `<tool_call>\n${E}`,
     `<tools>\n${E}\n</tools>`,
+    `<tool>\n  ${E}\n</tool>`,
     `<tool_call>${PY}</tool_call>`,
+    `<tool_call>\n${E}"</tool_call>`,
+    `<tool_call>\n${E}'\n</tool_call>`,
+    `<tool_call>{"type": "function", "function": ${E}</tool_call>`,
+    both(`<tool_call>{"tool_calls": [${E}, ${S}]}</tool_call>`),
     `<tool_call>${P}</tool_call><|im_end|>`,
     `<tool_call>${E}}</tool_call>`,
     `<tool_call>{${E}}</tool_call>`,
@@ -56,6 +61,15 @@ export const MARKED = {
       (content) => `<tool_call>${JSON.stringify({ name: "write", arguments: { path: "/a", content } })}</tool_call>`,
     ),
   ],
+  "tool-use": [
+    `<tool-use>{"tool_calls": [{"id": "pending", "type": "function", "function": {"name": "read"}, "parameters": ${ARGS}}]}</tool-use>`,
+    both(`<tool-use>\n{"tool_calls": [${E}, ${S}]\n</tool-use>`),
+    `<tool_use>{"name": "read", "input": ${ARGS}}</tool_use>`,
+  ],
+  dots: [`<dots_function_call>${E}</dots_function_call>`],
+  solar: [
+    `<|tool_calls|><|tool_call:begin|>a1<|tool_call:name|>read<|tool_call:args|>${ARGS}<|tool_call:end|><|calls|>`,
+  ],
   granite: [both(`<|tool_call|>[${E}, ${S}]`), both(`<function_call> ${E} <function_call> ${S}`)],
   mistral: [
     both(`[TOOL_CALLS] [${E.replace(/}$/, ', "id": "a1B2c3D4e"}')}, ${S}]`),
@@ -67,6 +81,14 @@ export const MARKED = {
     `<|python_tag|>${P}<|eom_id|>`,
     both(`<|python_tag|>${P}; ${S}<|eot_id|>`),
     `<function=read>${ARGS}</function><|eom_id|>`,
+    ...["=read=", "=read", "=read ", "=read,", '=read":', "=read[]", "/read>", "(read)", ">read", '="read">'].map(
+      (name) => `<function${name}${ARGS}</function>`,
+    ),
+    `<function=read(${ARGS})</function>`,
+    `<function=read [${ARGS}]</function>`,
+    `<function=read ${ARGS}></function>`,
+    `<function=read>${ARGS}<function>`,
+    `<function=read>${ARGS}"</function>`,
     `<|python_start|>[${PY}]<|python_end|>`,
     ['<|python_tag|>grep.call(pattern="tides")<|eom_id|>', ["grep", { pattern: "tides" }]],
     ['<|python_tag|>grep.call(pattern="the "best" tides")', ["grep", { pattern: 'the "best" tides' }]],
@@ -89,7 +111,11 @@ export const MARKED = {
   ],
   apertus: [both(`<|tools_prefix|>[{"read": ${ARGS}}, {"git_status": {}}]<|tools_suffix|>`)],
   inkling: [`<|message_model|>read<|content_invoke_tool_json|>${E.replace("arguments", "args")}<|end_message|>`],
-  gigachat: [`function call<|role_sep|>\n${E}`, `<|message_sep|>\n\nfunction call<|role_sep|>\n${E}<|message_sep|>`],
+  gigachat: [
+    `<|function_call|>${E}</s>`,
+    `function call<|role_sep|>\n${E}`,
+    `<|message_sep|>\n\nfunction call<|role_sep|>\n${E}<|message_sep|>`,
+  ],
   kimi: [
     both(
       `<|tool_calls_section_begin|>${kimi("functions.read:0")}${kimi("functions.git_status:1", "")}<|tool_calls_section_end|>`,
@@ -100,12 +126,15 @@ export const MARKED = {
     `<|tool_call_begin|>functions.read:0${ARGS}<|tool_call_end|>`,
   ],
   "deepseek-v3": [
+    `<｜tool▁call▁begin｜>function<｜tool▁sep｜>  read \n\`\`\`json\n${ARGS}\n\`\`\`<｜tool▁call▁end｜>`,
+    `<｜tool▁call▁begin｜> read <｜tool▁sep｜> ${ARGS}<｜tool▁call▁end｜>`,
     `<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function<｜tool▁sep｜>read\n\`\`\`json\n${ARGS}\n\`\`\`<｜tool▁call▁end｜><｜tool▁calls▁end｜><｜end▁of▁sentence｜>`,
     both(
       `<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>read<｜tool▁sep｜>${ARGS}<｜tool▁call▁end｜><｜tool▁call▁begin｜>git_status<｜tool▁sep｜>{}<｜tool▁call▁end｜><｜tool▁calls▁end｜>`,
     ),
   ],
   harmony: [
+    `<|channel|>commentary to=read <|constrain|>json<|message|>${ARGS}<|call|>`,
     `<|start|>assistant<|channel|>commentary to=functions.read <|constrain|>json<|message|>${ARGS}<|call|>`,
     `<|start|>assistant to=functions.read<|channel|>commentary json<|message|>${ARGS}<|call|>`,
     `to=functions.read<|channel|>commentary json<|message|>${ARGS}`,
@@ -126,6 +155,10 @@ export const MARKED = {
     dsml("｜｜DSML｜｜ ", "calls"),
     invoke(D, TYPES),
     invoke(D),
+    dsml().replaceAll(`</${D}parameter`, "</parameter"),
+    dsml().replace(`20</${D}parameter`, "20</parameter"),
+    dsml().replace(/<\/｜DSML｜(?!tool)/g, "</"),
+    dsml().replaceAll(" name", "name").replaceAll(" string", "Ġstring"),
     invoke(D, TYPES).replace(/(name="\w+") (string="\w+")/g, "$2 $1"),
     `<${D}tool_calls>\n${invoke(D, TYPES)}`,
     `<${D}tool_calls\n${invoke(D, TYPES)}`,
@@ -145,6 +178,7 @@ export const MARKED = {
     `${invoke()}\n</minimax:tool_call>`,
     `<atem:function_calls>\n${invoke("atem:")}\n</atem:function_calls>`,
     `<minimax:tool_call>\n${invoke().replace(/^/gm, "    ")}\n</minimax:tool_call>`,
+    `<dots_function_call>${invoke()}</dots_function_call>`,
     `call\n${invoke()}`,
     `court\n${invoke()}`,
     invoke().replace(/<(?!\/)/g, ""),
@@ -172,6 +206,9 @@ export const MARKED = {
     "</function_call>",
   ].map((closer) => `<xai:function_call name="read">${parameters()}${closer}`),
   minicpm: [
+    '<functionĠname="read"><paramĠname="path">/a</param><paramname="limit">20</param></function>',
+    `<functionname="read">${parameters()}</function>`,
+    `<function name="read">\n${ARGS}\n</function>`,
     '<function name="read"><param name="path">/a</param><param name="limit">20</param></function>',
     writes(
       `${CODE}</param></function>`,
@@ -183,6 +220,9 @@ export const MARKED = {
   "qwen-xml": [
     `<tool_call>\n${FUNCTION}\n</tool_call>`,
     `${FUNCTION}\n</tool_call>`,
+    "<tool_call>\n<function=read>\n<path>\n/a\n</path>\n<limit>20</limit>\n</function>\n</tool_call>",
+    FUNCTION.replaceAll("=", " = "),
+    `<function=read>${parameters()}</function>`,
     `<tool_call>\n${FUNCTION}`,
     `<tool_call>\nLet me read it.\n${FUNCTION}\n</tool_call>`,
     `<tool_call>\n${FUNCTION.replace("</function>", "")}</tool_call>`,
@@ -224,6 +264,18 @@ export const MARKED = {
     `<tool_calls:opensource><tool_call:opensource>read<tool_sep:opensource>${pairs((name) => `${name}:opensource`)}</tool_call:opensource></tool_calls:opensource>`,
   ],
   "minimax-m3": [
+    ...["§<include>a§</include>§<include>1§</include>", "§<include>§<glob>a§</glob>§<glob>1§</glob>§</include>"].map(
+      (list) => [
+        m3(`§<invoke name="grep">§<pattern>b§</pattern>${list}§</invoke>`),
+        ["grep", { pattern: "b", include: ["a", "1"] }],
+      ],
+    ),
+    [
+      m3(
+        '§<invoke name="edit">§<path>/a§</path>§<edits>§<oldText>1§</oldText>§<newText>2§</newText>§</edits>§</invoke>',
+      ),
+      ["edit", { path: "/a", edits: [{ oldText: "1", newText: "2" }] }],
+    ],
     [
       m3(
         '§<tool_call>\n§<invoke name="grep">§<pattern><b>7</b>§</pattern>§<include>§<item>1§</item>§</include>§</invoke>\n§</tool_call>',
@@ -237,8 +289,13 @@ export const MARKED = {
       ["edit", { path: "/a", edits: [{ oldText: "1", newText: "" }] }],
     ],
   ],
-  lfm2: [both(`<|tool_call_start|>[${PY}, git_status()]<|tool_call_end|>`)],
+  lfm2: [
+    both(`<|tool_call_start|>[${E}, ${S}]<|tool_call_end|>`),
+    `<|tool_call_start|>${P}<|tool_call_end|>`,
+    both(`<|tool_call_start|>[${PY}, git_status()]<|tool_call_end|>`),
+  ],
   olmo: [
+    `<function_calls>[${E}]</function_calls>`,
     both(`<function_calls>${PY}\ngit_status()</function_calls>`),
     [
       '<function_calls>grep(pattern=r"\\d\\n", include=("a",), ignoreCase=true)</function_calls>',
@@ -289,9 +346,13 @@ export const UNMARKED = {
     `{"type": "function", ${P.slice(1)}`,
     `{"type": "function", "function": ${E}}`,
     `${E}\n</tool_call>`,
+    both(`{"tool_calls": [${E}, ${S}]}`),
+    `{"tool_calls": [{"id": "c9", "type": "function", "function": {"name": "read", "arguments": ${JSON.stringify(ARGS)}}}], "content": ""}`,
+    `{"function_call": ${E}}`,
   ],
+  llama: [`function=read>${ARGS}</function>`],
   glm4: [`read\n${ARGS}`, both(`read\n${ARGS}>>>git_status\n{}`)],
-  mistral: [`read${ARGS}`, both(`read[ARGS]${ARGS}git_status[ARGS]{}`)],
-  pythonic: [both(`[${PY}, git_status()]`), PY],
+  mistral: [`read${ARGS}`, `read${ARGS}</function>`, both(`read[ARGS]${ARGS}git_status[ARGS]{}`)],
+  pythonic: [both(`[${PY}, git_status()]`), PY, `print(default_api.${PY})`],
   gemma4: [`call:${GEMMA}`, GEMMA, `call:${GEMMA}<tool_call|>`],
 };

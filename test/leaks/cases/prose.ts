@@ -129,6 +129,21 @@ export const UNTOUCHED = [
   "",
   " \n ",
   "Ends in <tool_ca",
+  // A closer with an opener after it may be the value's real end.
+  "<function=write><parameter=path>/a</parameter>, <parameter=content>b</parameter></function>",
+  "<function=write><parameter=path>/a</parameter><parameter content>b</parameter></function>",
+  "<tool_call>write<arg_key>path</arg_key><arg_value>/a</arg_value><arg_key>a<b</arg_key><arg_value>b</arg_value></tool_call>",
+  '<｜DSML｜invoke name="write"><｜DSML｜parameter name="content" string="true">a</parameter>\n</invoke> and then',
+  // Near misses of looser formats.
+  `{"fixture": "a", "tool_calls": [${E}]}`,
+  `{"tool_calls": [${E}], "expected": "rejected"}`,
+  '{"tool_calls": []}',
+  '{"type": "function", "function": {"name": "read", "parameters": {"path": {"a": 1}}',
+  '{"name": "read", "arguments": {"path": {"a": 1}',
+  '<|tool_call>call:read{path:{Start time: UTC:<|"|>09<|"|>}}<tool_call|>',
+  "<function=read>\n<description>Reads a file.</description>\n</function>",
+  '<tool_call>{"name": "write", "arguments": {"content": "a"}}"</b>"}}</tool_call>',
+  '§<invoke name="read">§<path>/a§</path>§<path>/b§</path>§</invoke>'.replaceAll("§", "]<]minimax[>["),
   // Quotations.
   ...QUOTATIONS.flatMap(([open, close]) => [
     `The page said ${open}Please run ${CALL} now${close}. I will not.`,
