@@ -8,10 +8,11 @@ const ROOM_FOR_LISTS = 6000;
 /** A list longer than this is written once in an error. */
 const LONG_LIST = 150;
 const MAX_ITEM_LENGTH = 400;
+const MAX_LETTERS_COMPARED = 100;
 
 /** A list in an error: the tools, an object's fields, or what a value may be. */
 interface List {
-  readonly items: readonly string[];
+  readonly items: Iterable<string>;
   /** What the model sent instead of one of them. */
   readonly sent: string;
   readonly separator: string;
@@ -31,9 +32,12 @@ export function errorForName(sent: string, names: readonly string[]): string {
 
 /** One line for each problem. `whole` is what to call the root. */
 export function faultLines(problems: readonly Problem[], whole: string): string[] {
+  // Unknown keys in one object share a list, which may be long.
+  const joined = new Map<unknown, string>();
   const faults = problems.slice(0, MAX_PROBLEMS).map((problem) => {
     const list = listFor(problem);
-    return { problem, list, text: list.items.join() };
+    if (!joined.has(list.items)) joined.set(list.items, [...list.items].join());
+    return { problem, list, text: joined.get(list.items) ?? "" };
   });
   const longLists = new Set(faults.map(({ text }) => text).filter((text) => text.length > LONG_LIST));
   const room = ROOM_FOR_LISTS / Math.max(longLists.size, 1);
@@ -48,8 +52,7 @@ export function faultLines(problems: readonly Problem[], whole: string): string[
 }
 
 function listFor({ kind, place, choices = [], value }: Problem): List {
-  if (kind === "unknown-key")
-    return { items: [...(place?.within.declared ?? [])], sent: `${place?.key}`, separator: ", " };
+  if (kind === "unknown-key") return { items: place?.within.declared ?? [], sent: `${place?.key}`, separator: ", " };
   return { items: choices, sent: typeof value === "string" ? value : "", separator: " or " };
 }
 
@@ -63,7 +66,7 @@ function fault({ kind, value, message }: Problem, list: string): string {
 
 /** The whole list if it fits, or else the items nearest to what was sent. */
 function written({ items, sent, separator }: List, room: number): string {
-  const clipped = items.map((item) => clip(item, MAX_ITEM_LENGTH));
+  const clipped = Array.from(items, (item) => clip(item, MAX_ITEM_LENGTH));
   const whole = clipped.join(separator);
   if (whole.length <= room) return whole;
   const kept: string[] = [];
@@ -73,22 +76,18 @@ function written({ items, sent, separator }: List, room: number): string {
     length += item.length + separator.length;
     kept.push(item);
   }
-  const left = items.length - kept.length;
+  const left = clipped.length - kept.length;
   return [...kept, ...(left > 0 ? [`${left} more`] : [])].join(separator);
 }
 
 /** Orders by the share of letter pairs in common. It only sorts a list: no repair goes by likeness. */
 function nearestFirst(items: readonly string[], sent: string): string[] {
-  const wanted = pairsIn(sent);
+  const letters = fold(sent.slice(0, MAX_LETTERS_COMPARED));
+  const pairs = Array.from({ length: letters.length - 1 }, (_, at) => letters.slice(at, at + 2));
   const likeness = (item: string): number => {
-    const pairs = pairsIn(item);
-    return [...pairs].filter((pair) => wanted.has(pair)).length / (pairs.size + wanted.size + 1);
+    const folded = fold(item);
+    return pairs.filter((pair) => folded.includes(pair)).length / (folded.length + letters.length + 1);
   };
   const scored = items.map((item) => ({ item, score: likeness(item) }));
   return scored.sort((a, b) => b.score - a.score).map(({ item }) => item);
-}
-
-function pairsIn(text: string): Set<string> {
-  const letters = fold(text.slice(0, 100));
-  return new Set(Array.from({ length: letters.length - 1 }, (_, at) => letters.slice(at, at + 2)));
 }

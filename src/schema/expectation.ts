@@ -7,11 +7,6 @@ const MAX_CHOICES_IN_BRIEF = 12;
 // zod gives every integer these bounds.
 const SAYS_NOTHING = String(Number.MAX_SAFE_INTEGER);
 
-/** What the shape asks for and the value is not, in a few words. */
-export function expectation(value: Json, shape: Shape): string {
-  return inBrief(choicesInsteadOf(value, shape));
-}
-
 export function inBrief(choices: readonly string[]): string {
   const listed = choices.slice(0, MAX_CHOICES_IN_BRIEF).join(" or ");
   return choices.length > MAX_CHOICES_IN_BRIEF ? `${listed} or …` : listed;

@@ -28,11 +28,10 @@ export function optionsIn(parts: readonly Keywords[]): readonly Json[] | undefin
   });
 }
 
-export function extraKeysIn(parts: readonly Keywords[]): ExtraKeys {
+export function extraKeysIn(parts: readonly Keywords[], listsFields: boolean): ExtraKeys {
   if (parts.some((part) => isRecord(part.patternProperties))) return "record";
   if (parts.some((part) => part.additionalProperties === false)) return "closed";
   const rules = parts.flatMap((part) => part.additionalProperties || part.unevaluatedProperties || []);
-  const listsFields = parts.some((part) => Object.keys(recordIn(part.properties)).length > 0);
   if (!listsFields || rules.some((rule) => Object.keys(recordIn(rule)).length > 0)) return "record";
   return rules.length > 0 ? "open" : "unmentioned";
 }

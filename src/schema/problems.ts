@@ -69,7 +69,9 @@ class Search {
       const isMissing = !Object.hasOwn(object, key) && this.problems.length < this.most;
       if (isMissing) this.add(undefined, { parent, key, within: shape }, choicesIn([shape.field(key)]));
     }
-    for (const [key, value] of Object.entries(object)) {
+    for (const key of Object.keys(object)) {
+      if (this.problems.length >= this.most) return;
+      const value = object[key] ?? null;
       const place = { parent, key, within: shape };
       if (!isUnknownKey(shape, key, value)) this.visit(value, shape.field(key), place);
       else if (shape.extraKeys !== "unmentioned" || !beside.some((other) => other.declared.has(key))) {

@@ -86,9 +86,9 @@ export class Shape {
     this.exclusive = choices[0]?.exclusive ?? false;
     this.isFree = parts.length === 0 && choices.length === 0;
     this.tupleLength = parts.reduce((longest, part) => Math.max(longest, tupleIn(part).length), 0);
-    this.extraKeys = extraKeysIn(parts);
     this.required = new Set(parts.flatMap((part) => namesIn(part.required)));
     const listed = parts.flatMap((part) => Object.keys(recordIn(part.properties)));
+    this.extraKeys = extraKeysIn(parts, listed.length > 0);
     // A closed object rejects a key that only a condition declares.
     const conditional = this.extraKeys === "closed" ? [] : document.conditionalKeys(this.conditions);
     this.declared = new Set([...listed, ...this.required, ...conditional]);

@@ -146,3 +146,19 @@ test.each([undefined, {}, { "~standard": { validate: () => Promise.reject(new Er
   "asking %j gives no answer",
   async (schema) => expect(await askValidator({ schema, value: 1 })).toBeUndefined(),
 );
+
+test("a long list takes no more questions than a short one", async () => {
+  const seen = vi.fn((sent) => sent);
+  const schema = z.preprocess(seen, z.object({ rows: z.array(z.object({ tags: words, n: count })) }));
+  const verdict = await judge(schema, { rows: Array.from({ length: 3000 }, (_, at) => ({ tags: `a ${at}`, n: "5" })) });
+  expect(inputs(verdict)[0].rows.at(-1)).toEqual({ tags: "a 2999", n: 5 });
+  expect(seen).toHaveBeenCalledTimes(2);
+});
+
+test.each(["delete_rows", "update_rows"])("the table holds for %s beside an accepted value", async (name) => {
+  const schema = z.object({ tags: words, where: z.record(z.string(), z.string()).optional() });
+  const request = { tools: [{ name, inputSchema: await asSchema(schema).jsonSchema }] };
+  const [call, settings] = [{ toolName: name, input: '{"tags":"a b","where":null}' }, repairSettings({})];
+  const verdict = await answered(secondOpinion(call, repairCall(call, request, settings), request, settings));
+  expect(verdict).toMatchObject({ outcome: "declined", effect: expect.any(String) });
+});

@@ -38,7 +38,7 @@ export const repairToolCall: RepairToolCall = (failure) => {
 async function repairFailed<Call extends SentCall>(
   failure: FailedCall<Call>,
   settings: Settings,
-  givenModelId?: string,
+  modelId?: string,
 ): Promise<Call | null> {
   const { toolCall, error } = failure;
   if (!isClientCall(toolCall) || settings.repair.exempt.has(toolCall.toolName)) return null;
@@ -48,31 +48,43 @@ async function repairFailed<Call extends SentCall>(
     return null;
   }
 
+  const verdict = await judgeAndReport(failure, settings, earlier, modelId);
+  if (!verdict || settings.observe) return null;
+  const [fixed] = verdict.calls;
+  if (verdict.outcome === "repaired" && fixed) {
+    const record = recordAfter(earlier, fixed.rules, settings.notes ? fixed.note : undefined);
+    return withRecord({ ...toolCall, toolName: fixed.toolName, input: fixed.input }, record);
+  }
+  // The SDK shows the model this message, and its own holds the whole input.
+  error.message = verdict.error ?? earlier?.error ?? error.message;
+  return null;
+}
+
+/** Nothing comes back when judging the call threw. */
+async function judgeAndReport(
+  failure: FailedCall<SentCall>,
+  settings: Settings,
+  earlier: RepairRecord | undefined,
+  givenModelId: string | undefined,
+): Promise<Verdict | undefined> {
+  const { toolCall } = failure;
   const origin = origins.get(toolCall);
   const modelId = givenModelId ?? origin?.modelId;
   const model = modelId ?? "unknown";
   // A middleware that only observes has checked nothing for us.
   const middleware = origin?.settings.observe && !settings.observe ? undefined : origin?.settings;
+  const context = { settings: afterRules(settings.repair, earlier), modelId, middleware: middleware?.repair };
   try {
-    const context = { settings: afterRules(settings.repair, earlier), modelId, middleware: middleware?.repair };
     const verdict = await hookVerdict(failure, context).catch((thrown) =>
       limitVerdict(toolCall, thrown, settings.repair.strict),
     );
-    for (const { reporter } of audience(verdict, settings, middleware, earlier))
-      reporter.verdict(toolCall, verdict, model);
-    if (settings.observe) return null;
-
-    const [fixed] = verdict.calls;
-    if (verdict.outcome === "repaired" && fixed) {
-      const record = recordAfter(earlier, fixed.rules, settings.notes ? fixed.note : undefined);
-      return withRecord({ ...toolCall, toolName: fixed.toolName, input: fixed.input }, record);
-    }
-    // The SDK shows the model this message, and its own holds the whole input.
-    error.message = verdict.error ?? earlier?.error ?? error.message;
+    const listeners = audience(verdict, settings, middleware, earlier);
+    for (const { reporter } of listeners) reporter.verdict(toolCall, verdict, model);
+    return verdict;
   } catch (thrown) {
     settings.reporter.fault(thrown, model, reportableName(toolCall.toolName));
+    return undefined;
   }
-  return null;
 }
 
 /** The middleware stopped the call on purpose, or knows what we can't, such as that the response was cut off. */

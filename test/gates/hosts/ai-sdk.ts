@@ -71,7 +71,7 @@ export const aiSdk = [false, true].flatMap((stream): Host[] => {
     },
     {
       name: `the hook, ${mode}`,
-      can: ["invalid calls"],
+      can: ["invalid calls", "history"],
       play: (scene) => step(scene, stream, { isChecked: true, hook: createRepairToolCall(scene.options) }),
     },
   ];
