@@ -64,6 +64,7 @@ export class JsonReader extends Lexer {
   sawLooseKey = false;
 
   private texts: Map<Json, string> | undefined;
+  private sawBareBackslash = false;
   private field: string | undefined;
 
   constructor(
@@ -83,9 +84,7 @@ export class JsonReader extends Lexer {
 
   /** A string showed that backslashes were not escaped, which casts doubt on those that were read before it. */
   get needsRereading(): boolean {
-    return (
-      !this.dialect.pathsAreLiteral && (this.liberties.has("windows-path") || this.liberties.has("invalid-escape"))
-    );
+    return this.sawBareBackslash && !this.dialect.pathsAreLiteral;
   }
 
   value(depth = 0): Json | undefined {
@@ -111,7 +110,7 @@ export class JsonReader extends Lexer {
   }
 
   startsString(char: string): boolean {
-    if (char in CLOSING_QUOTE) return true;
+    if (char === '"' || char in CLOSING_QUOTE) return true;
     const start = this.pos;
     const { delimiter, python } = this.dialect;
     const found =
@@ -160,8 +159,8 @@ export class JsonReader extends Lexer {
 
   /** The text ends after a closed object or list. After a string, the last quote may be one inside it. */
   private endsAfter(value: Json): boolean {
-    const isClosed = Array.isArray(value) || isObject(value);
-    return this.skipBlank() === "" && isClosed && !this.sawBareString && !this.liberties.has("comment");
+    if (this.skipBlank() !== "") return false;
+    return (Array.isArray(value) || isObject(value)) && !this.sawBareString && !this.liberties.has("comment");
   }
 
   /** A key follows the value that ended at `end`: one in quotes, or a bare one on a line of its own. */
@@ -252,18 +251,19 @@ export class JsonReader extends Lexer {
 
   private decode(raw: string, opener: string): string | undefined {
     if (opener !== '"') this.liberties.add("quotes");
-    const hasControl = CONTROL.test(raw);
-    if (hasControl) this.liberties.add("control-character");
-    if (!raw.includes("\\")) return raw;
-
+    const hasEscapes = raw.includes("\\");
     const { pathsAreLiteral = false } = this.dialect;
     const python = this.dialect.python === true || opener === "'";
-    const mayBeJson = opener === '"' && !python && !hasControl && !pathsAreLiteral;
+    const mayBeJson = hasEscapes && opener === '"' && !python && !pathsAreLiteral;
     const strict = mayBeJson ? parseStrict(this.text.slice(this.pos - raw.length - 2, this.pos)) : undefined;
     if (typeof strict === "string") return strict;
+    if (CONTROL.test(raw)) this.liberties.add("control-character");
+    if (!hasEscapes) return raw;
     const decoded = decodeString(raw, { python, field: this.field?.slice(-16) ?? "", pathsAreLiteral });
-    if (decoded?.liberty) this.liberties.add(decoded.liberty);
-    return decoded?.text;
+    if (!decoded?.liberty) return decoded?.text;
+    this.liberties.add(decoded.liberty);
+    this.sawBareBackslash = true;
+    return decoded.text;
   }
 
   /** Reads `\"…\"`. A quote inside it has three backslashes before it, and the closer has one. */
@@ -293,6 +293,6 @@ export function readWhole(text: string, maxDepth: number, dialect: Dialect): { v
   const value = reader.value();
   if (reader.needsRereading) return readWhole(text, maxDepth, { ...dialect, pathsAreLiteral: true });
   const rest = reader.text.slice(reader.pos);
-  const isWhole = dialect.spareBraces ? /^[\s}]*$/.test(rest) : rest.trim() === "";
+  const isWhole = rest.trim() === "" || (dialect.spareBraces === true && /^[\s}]*$/.test(rest));
   return { value: isWhole ? value : undefined, reader };
 }

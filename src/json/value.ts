@@ -109,10 +109,11 @@ export function writeStart(value: Json, length: number): string {
   return `${opener}${text}${closer}`;
 }
 
-export function hasDigits(value: Json, test?: (digits: Digits) => boolean): boolean {
+export function hasDigits(value: Json | undefined, test?: (digits: Digits) => boolean): boolean {
   if (typeof value !== "object" || value === null) return false;
   if (value instanceof Digits) return test?.(value) ?? true;
-  for (const item of Array.isArray(value) ? value : Object.values(value)) if (hasDigits(item, test)) return true;
+  if (Array.isArray(value)) return value.some((item) => hasDigits(item, test));
+  for (const key in value) if (hasDigits(value[key], test)) return true;
   return false;
 }
 

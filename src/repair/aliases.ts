@@ -1,5 +1,5 @@
 import { type Json, numberOf } from "../json/value.js";
-import { fold, wordsOf } from "../schema/roles.js";
+import { fold } from "../schema/roles.js";
 import type { Shape } from "../schema/shape.js";
 
 /** A field's name, and the other names that models send for it. */
@@ -69,15 +69,19 @@ export function suitsGroup(key: string, field: string, sent: Json, fitted: Json)
 
 /** A file is not a directory. For a field that is only called `path`, its description or the tool's name says which. */
 export function isOtherKindOfPath(key: string, field: string, { description }: Shape, toolName: string): boolean {
-  const sent = kindOfPath(wordsOf(key));
-  const wanted = kindOfPath(wordsOf(field)) ?? kindOfPath(wordsOf(description)) ?? kindOfPath(wordsOf(toolName));
+  const sent = kindOfPath(key);
+  if (sent === undefined) return false;
+  const wanted = kindOfPath(field) ?? kindOfPath(description) ?? kindOfPath(toolName);
   return (sent === "file" && wanted === "directory") || (sent === "directory" && wanted === "file");
 }
 
-function kindOfPath(words: readonly string[]): "file" | "directory" | "either" | undefined {
-  const isFile = words.some((word) => /^file(?:name|path)?\b/.test(word));
-  const isDirectory = words.some((word) => /^(?:dir|directory|folder)(?:path)?\b/.test(word));
-  if (isFile) return isDirectory ? "either" : "file";
+// Each as a word in any case style. A plural doesn't count: `list_files` takes a directory.
+const FILE = /(?:(?<![a-zA-Z])file|File|FILE)(?:name|path)?(?![a-zS])/;
+const DIRECTORY = /(?:(?<![a-zA-Z])(?:dir|folder)|Dir|Folder|DIR|FOLDER)(?:ectory)?(?:path)?(?![a-z])/;
+
+function kindOfPath(text: string): "file" | "directory" | "either" | undefined {
+  const isDirectory = DIRECTORY.test(text);
+  if (FILE.test(text)) return isDirectory ? "either" : "file";
   return isDirectory ? "directory" : undefined;
 }
 

@@ -30,7 +30,15 @@ export interface ToolName {
   readonly creates: boolean;
 }
 
-export function readToolName(name: string): ToolName {
+const names = new WeakMap<ToolDefinition, ToolName>();
+
+export function nameOf(tool: ToolDefinition): ToolName {
+  const name = names.get(tool) ?? readName(tool.name);
+  names.set(tool, name);
+  return name;
+}
+
+function readName(name: string): ToolName {
   const words = (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).map((word) => word.toLowerCase());
   const has = (verbs: ReadonlySet<string>): boolean => words.some((word) => verbs.has(word));
   const [updates, creates] = [has(UPDATES), has(CREATES)];
@@ -51,7 +59,7 @@ export function effectOf(tool: ToolDefinition, toolEffects: ReadonlyMap<string, 
   // In MCP, `destructiveHint` means nothing on a tool that only reads.
   if (readOnlyHint === true) return "read";
   if (destructiveHint === true) return "destroy";
-  const { effect } = readToolName(tool.name);
+  const { effect } = nameOf(tool);
   const isRuledOut = effect === "read" ? readOnlyHint === false : destructiveHint === false;
   return isRuledOut ? "write" : effect;
 }

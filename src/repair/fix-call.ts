@@ -40,6 +40,7 @@ export function isClean(call: ToolCall, tool: ToolDefinition, request: CallReque
   const job = jobFor(call, tool, request, settings);
   if (!job.checker.accepts(value, job.shape)) return false;
   const walk = walkFor(job);
+  walk.isValid = true;
   if (walk.mend(value, job.shape) !== value || walk.unknownKeys > 0) return false;
   return !(walk.sawNumber && MAY_HOLD_WHOLE_FLOAT.test(input));
 }

@@ -3,10 +3,10 @@ import { isEmpty, type Json } from "../json/value.js";
 import { choicesInsteadOf, inBrief } from "../schema/expectation.js";
 import { MAX_PROBLEMS, type Problem } from "../schema/problems.js";
 import { NULL, type Shape, shapeOf, typeOf } from "../schema/shape.js";
-import { effectOf, readToolName, type ToolName } from "./effects.js";
-import { Ledger, leavesOf } from "./ledger.js";
+import { effectOf, nameOf, type ToolName } from "./effects.js";
+import { balances, countLeaves } from "./ledger.js";
 import type { RepairSettings } from "./options.js";
-import type { Dropped, Repair } from "./rule.js";
+import type { Account, Dropped, Repair } from "./rule.js";
 import { changesSomething, isRemark, isSelector } from "./selectors.js";
 import { type Failure, faultIn, invalid } from "./verdict.js";
 import { sanitize } from "./wording.js";
@@ -34,7 +34,8 @@ export function checkLoss(call: RepairedCall, { toolEffects }: RepairSettings): 
 
   const inferred = lossy.find((repair) => repair.class === "infers");
   if (inferred) return { ...inferenceFailure(tool.name, inferred), effect };
-  const drops = lossy.flatMap((repair) => repair.account?.drops ?? []);
+  const drops: Dropped[] = [];
+  for (const { account } of lossy) for (const drop of account?.drops ?? []) drops.push(drop);
   const stopped = stoppedDrops(drops, call, effect);
   return stopped.length > 0 ? { ...dropFailure(tool.name, stopped), effect } : undefined;
 }
@@ -45,17 +46,19 @@ function isWithinClass({ class: ruleClass, account }: Repair): boolean {
   if (drops.length > 0 && (ruleClass === "keeps" || !drops.every(({ value }) => isEmpty(value)))) return false;
   // Several values may be joined into one text. Any other conversion that leaves fewer has lost one.
   if (!converts || typeof converts.to[0] === "string") return true;
-  return leavesOf(converts.to).length >= leavesOf(converts.from).length;
+  const sent = countLeaves(converts.from);
+  return converts.to.length >= sent || countLeaves(converts.to) >= sent;
 }
 
 function isAccountedFor({ sent, ran, repairs }: RepairedCall): boolean {
   if (sent === ran) return true;
-  const ledger = new Ledger(sent);
-  return repairs.every(({ account }) => !account || ledger.enter(account)) && ledger.balances(ran);
+  const accounts: Account[] = [];
+  for (const { account } of repairs) if (account) accounts.push(account);
+  return balances(sent, ran, accounts);
 }
 
 function stoppedDrops(drops: readonly Dropped[], { tool, ran }: RepairedCall, effect: ToolEffect): readonly Dropped[] {
-  const name = readToolName(tool.name);
+  const name = nameOf(tool);
   // The placeholder may have meant "clear this", and without it the call would change nothing.
   if (name.updates && !changesSomething(ran, shapeOf(tool.inputSchema), name)) return drops;
   return drops.filter((drop) => !mayDrop(drop, name, effect));

@@ -16,7 +16,7 @@ interface Claim {
 export function rename(site: Site<JsonObject>, byAlias: boolean): Fix | undefined {
   const meanings = site.strays.map((key) => ({ key, meaning: meaningOf(key, site.shape, site.call.aliases) }));
   if (!meanings.some(({ meaning }) => meaning.byAlias === byAlias && meaning.fields.length > 0)) return undefined;
-  const claims = meanings.flatMap(({ key, meaning }) => claimOf(key, meaning, site) ?? []);
+  const claims = meanings.map(({ key, meaning }) => claimOf(key, meaning, site)).filter((claim) => claim !== undefined);
   const granted = undisputed(claims).filter((claim) => claim.byAlias === byAlias);
   return granted.length > 0 ? grant(granted, site.value) : undefined;
 }
@@ -44,7 +44,8 @@ function valueUnder(key: string, object: JsonObject): Json {
   return typeof value === "string" && TEMPLATE_TOKEN.test(key) ? (withoutEdgeTokens(value) ?? value) : value;
 }
 
-function undisputed(claims: readonly Claim[]): Claim[] {
+function undisputed(claims: readonly Claim[]): readonly Claim[] {
+  if (claims.length < 2) return claims;
   const lastValues = new Map(claims.map(({ field, value }) => [field, value]));
   const disputes = claims.filter(({ field, value }) => !equal(value, lastValues.get(field) ?? null));
   const disputed = new Set(disputes.map(({ field }) => field));

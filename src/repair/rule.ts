@@ -25,6 +25,8 @@ export interface CallContext {
   readonly sources: Map<Json, string>;
   /** The client rejects `5000.0` for any number, and not only for an integer. */
   readonly wholeNumbers: boolean;
+  /** The whole input is known to be valid. */
+  readonly isValid: boolean;
   hasQuirk(quirk: Quirk): boolean;
   /** Whether the whole value is valid, its fields and items included. */
   accepts(value: Json, shape: Shape): boolean;

@@ -97,12 +97,12 @@ function readOn(first: Json, reader: JsonReader): Reading | undefined {
 
 function skipClosers(reader: JsonReader): void {
   const end = reader.pos;
-  while (/[}\]]/.test(reader.skipBlank())) {
+  for (let next = reader.skipBlank(); next === "}" || next === "]"; next = reader.skipBlank()) {
     reader.pos++;
     reader.liberties.add("extra-brace");
   }
   // A comment after the object labels no field, so it is about the call.
-  reader.sawRemark ||= /[#/]/.test(reader.text.slice(end, reader.pos));
+  reader.sawRemark ||= reader.pos > end && /[#/]/.test(reader.text.slice(end, reader.pos));
 }
 
 /** Steps over a comma, if another object or the end of the text follows it. */

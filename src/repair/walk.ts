@@ -36,6 +36,7 @@ export class Walk implements CallContext {
   readonly aliases: AliasTable;
   readonly maxDepth: number;
   wholeNumbers = false;
+  isValid = false;
   /** The walk met a number. `JSON.parse` doesn't say how one was written. */
   sawNumber = false;
   private depth = 0;

@@ -19,6 +19,7 @@ export const parentField: Rule = {
   class: "keeps",
   on: "object",
   fix(site) {
+    if (site.call.isValid) return undefined;
     for (const field of Object.keys(site.value)) {
       const list = listAt(field, site);
       const fix = list && liftFrom(list, site);
@@ -29,15 +30,22 @@ export const parentField: Rule = {
 };
 
 /** Reads the list as `stringified` and `wrap-in-list` would, since those act only later, on the field itself. */
-function listAt(field: string, { value: object, shape, call }: Site<JsonObject>): List | undefined {
+function listAt(field: string, site: Site<JsonObject>): List | undefined {
+  const { value: object, shape, call } = site;
   const listShape = soleAlternative(shape.field(field), ARRAY);
   const itemShape = listShape && soleAlternative(listShape.item(0), OBJECT);
   if (!itemShape || itemShape.extraKeys === "record" || itemShape.extraKeys === "open") return undefined;
-  const sent = object[field];
-  if (!Array.isArray(sent) && call.accepts(sent ?? null, shape.field(field))) return undefined;
+  const sent = object[field] ?? null;
+  if (typeof sent === "string" && !mayHoldField(field, sent, site)) return undefined;
+  if (!Array.isArray(sent) && call.accepts(sent, shape.field(field))) return undefined;
   const opened = typeof sent === "string" ? parseContainer(sent, call) : sent;
   const items = Array.isArray(opened) ? opened : [opened];
   return items.every(isObject) ? { field, items, itemShape } : undefined;
+}
+
+/** A field is missing, or the text names another that was sent. Any other text isn't worth reading twice. */
+function mayHoldField(list: string, text: string, site: Site<JsonObject>): boolean {
+  return hasWrongKeys(site) || Object.keys(site.value).some((key) => key !== list && text.includes(key));
 }
 
 function soleAlternative(shape: Shape, type: number): Shape | undefined {
@@ -47,10 +55,11 @@ function soleAlternative(shape: Shape, type: number): Shape | undefined {
 }
 
 function liftFrom(list: List, site: Site<JsonObject>): Fix | undefined {
-  const tried = new Set<string>();
+  let tried: Set<string> | undefined;
   for (const item of list.items) {
     for (const key of Object.keys(item)) {
-      if (list.itemShape.declared.has(key) || tried.has(key)) continue;
+      if (list.itemShape.declared.has(key) || tried?.has(key)) continue;
+      tried ??= new Set();
       tried.add(key);
       const home = homeOf(key, list, site);
       if (home !== undefined) return lift(key, home, list, site);
