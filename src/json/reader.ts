@@ -289,7 +289,8 @@ function readNumber(text: string, quoted: boolean): number | Digits {
 
 /** Reads text that holds one value and nothing else. */
 export function readWhole(text: string, maxDepth: number, dialect: Dialect): { value?: Json; reader: JsonReader } {
-  const reader = new JsonReader(`${text}\n`, 0, maxDepth, dialect);
+  // The line break shows that a last number is whole.
+  const reader = new JsonReader(text.endsWith("]") || text.endsWith("}") ? text : `${text}\n`, 0, maxDepth, dialect);
   const value = reader.value();
   if (reader.needsRereading) return readWhole(text, maxDepth, { ...dialect, pathsAreLiteral: true });
   const rest = reader.text.slice(reader.pos);

@@ -11,6 +11,8 @@ export interface Site<Value extends Json = Json> {
   readonly place: Place | undefined;
   /** The object that holds the value, if it is a field. */
   readonly holder: JsonObject | undefined;
+  /** The keys of an object. */
+  readonly keys: readonly string[];
   /** The keys of an object that its shape doesn't declare. */
   readonly strays: readonly string[];
   readonly call: CallContext;

@@ -98,9 +98,10 @@ export class Walk implements CallContext {
     if (typeof value === "number") this.sawNumber = true;
     const isMismatch = !meets(value, shape);
     const object = isObject(value) && shape.admits(OBJECT) ? value : undefined;
-    const strays = object ? straysOf(object, shape) : NO_KEYS;
+    const keys = object ? Object.keys(object) : NO_KEYS;
+    const strays = straysAmong(keys, shape);
     const kind = object ? objectKind(strays) : scalarKind(value);
-    const site: Site = { value, shape, place, holder, strays, call: this };
+    const site: Site = { value, shape, place, holder, keys, strays, call: this };
 
     for (const rule of this.settings.rules[isMismatch ? "mismatch" : "match"][kind]) {
       if (rule.on === "any" && this.hasActed(rule, site)) continue;
@@ -136,7 +137,7 @@ export class Walk implements CallContext {
     if (++this.depth > this.maxDepth + 1) throw new LimitError("depth");
     let mended: Mended = value;
     if (Array.isArray(value) && shape.admits(ARRAY)) mended = this.mendItems(value, shape, place);
-    else if (isObject(value) && shape.admits(OBJECT)) mended = this.mendObject(value, shape, place, holder);
+    else if (isObject(value) && shape.admits(OBJECT)) mended = this.mendFields(value, shape, place, holder);
     this.depth--;
     return mended;
   }
@@ -152,31 +153,33 @@ export class Walk implements CallContext {
     return result;
   }
 
-  private mendObject(object: JsonObject, shape: Shape, place?: Place, holder?: JsonObject): Mended {
-    const mended = this.mendFields(object, shape, place);
-    const lostAField = mended !== object && Object.keys(mended).length < Object.keys(object).length;
-    // A dropped placeholder frees its field for an alias.
-    const freed =
-      lostAField && straysOf(mended, shape).length > 0 ? this.applyFixes(mended, shape, place, holder) : mended;
-    if (!isObject(freed)) return freed;
-    const result = freed === mended ? mended : this.mendFields(freed, shape, place, mended);
-    for (const key of straysOf(result, shape)) if (isUnknownKey(shape, key, result[key] ?? null)) this.unknownKeys++;
-    return result;
-  }
-
   /** `settled` holds fields that are mended already. */
-  private mendFields(object: JsonObject, shape: Shape, parent?: Place, settled?: JsonObject): JsonObject {
+  private mendFields(
+    object: JsonObject,
+    shape: Shape,
+    parent?: Place,
+    holder?: JsonObject,
+    settled?: JsonObject,
+  ): Mended {
     let result = object;
+    let unknownKeys = 0;
+    let hasDropped = false;
     for (const key of Object.keys(object)) {
       const sent = object[key] ?? null;
-      if (settled?.[key] === sent || isUnknownKey(shape, key, sent)) continue;
+      const isUnknown = isUnknownKey(shape, key, sent);
+      if (isUnknown) unknownKeys++;
+      if (isUnknown || settled?.[key] === sent) continue;
       const value = this.mend(sent, shape.field(key), { parent, key, within: shape }, object);
       if (value === sent) continue;
       if (result === object) result = { ...object };
-      if (value === OMIT) delete result[key];
-      else setOwn(result, key, value);
+      hasDropped ||= value === OMIT;
+      setOrOmit(result, key, value);
     }
-    return result;
+    // A dropped placeholder frees its field for an alias.
+    const freed = hasDropped && unknownKeys > 0 ? this.applyFixes(result, shape, parent, holder) : result;
+    if (freed !== result && isObject(freed)) return this.mendFields(freed, shape, parent, holder, result);
+    this.unknownKeys += unknownKeys;
+    return freed;
   }
 
   /** Takes the alternative that needs the fewest changes. Two that tie with different results leave the value alone. */
@@ -228,6 +231,11 @@ export class Walk implements CallContext {
 
 const agree = (a: Mended, b: Mended): boolean => (a === OMIT || b === OMIT ? a === b : equal(a, b));
 
+function setOrOmit(object: JsonObject, key: string, value: Mended): void {
+  if (value === OMIT) delete object[key];
+  else setOwn(object, key, value);
+}
+
 const objectKind = (strays: readonly string[]): ValueKind => (strays.length > 0 ? "strays" : "object");
 
 function scalarKind(value: Json): ValueKind {
@@ -238,13 +246,7 @@ function scalarKind(value: Json): ValueKind {
 /** All that rules read from a place. */
 const fieldId = (place?: Place): string => `${typeof place?.key}${isOptional(place)}${fieldName(place)}`;
 
-function straysOf(object: JsonObject, shape: Shape): readonly string[] {
-  if (shape.declared.size === 0 && shape.extraKeys !== "closed") return NO_KEYS;
-  let strays: string[] | undefined;
-  for (const key of Object.keys(object)) {
-    if (shape.declared.has(key)) continue;
-    strays ??= [];
-    strays.push(key);
-  }
-  return strays ?? NO_KEYS;
+function straysAmong(keys: readonly string[], shape: Shape): readonly string[] {
+  if (keys.length === 0 || (shape.declared.size === 0 && shape.extraKeys !== "closed")) return NO_KEYS;
+  return keys.filter((key) => !shape.declared.has(key));
 }

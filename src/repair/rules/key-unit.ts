@@ -35,13 +35,13 @@ export const keyUnit: Rule = {
   },
 };
 
-function inFieldsUnit(key: string, { value: object, shape, call }: Site<JsonObject>): Fix | undefined {
+function inFieldsUnit(key: string, { value: object, keys, shape, call }: Site<JsonObject>): Fix | undefined {
   const { quantity, unit } = splitUnit(key);
   if (unit === undefined) return undefined;
   const isSameQuantity = (name: string): boolean => splitUnit(name).quantity === quantity;
   const [field, rival] = [...shape.declared].filter(isSameQuantity);
   if (field === undefined || rival !== undefined) return undefined;
-  if (Object.keys(object).filter(isSameQuantity).length > 1) return undefined;
+  if (keys.filter(isSameQuantity).length > 1) return undefined;
 
   const sent = object[key] ?? null;
   const amount = typeof sent === "string" ? exactNumber(sent) : numberOf(sent);

@@ -20,7 +20,7 @@ export const parentField: Rule = {
   on: "object",
   fix(site) {
     if (site.call.isValid) return undefined;
-    for (const field of Object.keys(site.value)) {
+    for (const field of site.keys) {
       const list = listAt(field, site);
       const fix = list && liftFrom(list, site);
       if (fix) return fix;
@@ -45,7 +45,7 @@ function listAt(field: string, site: Site<JsonObject>): List | undefined {
 
 /** A field is missing, or the text names another that was sent. Any other text isn't worth reading twice. */
 function mayHoldField(list: string, text: string, site: Site<JsonObject>): boolean {
-  return hasWrongKeys(site) || Object.keys(site.value).some((key) => key !== list && text.includes(key));
+  return hasWrongKeys(site) || site.keys.some((key) => key !== list && text.includes(key));
 }
 
 function soleAlternative(shape: Shape, type: number): Shape | undefined {

@@ -20,7 +20,7 @@ export const swallowedField: Rule = {
   class: "keeps",
   on: "object",
   fix(site) {
-    for (const key of Object.keys(site.value)) {
+    for (const key of site.keys) {
       const text = site.value[key];
       const fix = typeof text === "string" && text.includes("</") ? unswallow(key, text, site) : undefined;
       if (fix) return fix;

@@ -47,7 +47,10 @@ function mayBeSeveral(text: string, name: string, role: Role): boolean {
   if (text.includes("\n")) return true;
   if (role === "command") return false;
   if (role === "path" || role === "id") return /[\s|]/.test(bare) || SEPARATOR.test(bare);
-  if (isSentence(bare, name)) return false;
+  return !isSentence(bare, name) && listsThings(bare, role);
+}
+
+function listsThings(bare: string, role: Role): boolean {
   const words = bare.split(/\s+/);
   if (SEPARATOR.test(bare) || (words.length > 1 && words.every((word) => TOKEN.test(word)))) return true;
   // In a search, `a|b` and `cats and dogs` are one. So is a URL with `&` in it.
