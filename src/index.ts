@@ -1,5 +1,5 @@
 export { type ModelProfile, modelProfiles } from "./base/profiles.js";
-export { repairNotes } from "./hosts/ai-sdk/history.js";
+export { repairNotes } from "./hosts/ai-sdk/history-edits.js";
 export {
   createRepairToolCall,
   type RepairToolCall,

@@ -19,3 +19,8 @@ export function finishOf(reason: string): Finish {
   if (NORMAL_STOPS.has(name)) return "stop";
   return CALL_STOPS.has(name) ? "tool-calls" : "cut";
 }
+
+/** For a host that has put its own, milder name on a server's reason. */
+export function isKnownCut(reason: string): boolean {
+  return /length|truncated|incomplete|max_?(?:output_?)?tokens/i.test(reason);
+}

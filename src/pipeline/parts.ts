@@ -76,6 +76,8 @@ export interface CallEnd extends InBlock {
 export interface Failure {
   /** What the server said: an error object, a parsed body or a message. */
   readonly error: unknown;
+  /** More that the server said, which the error has lost on its way. */
+  readonly detail?: unknown;
   /** What the host needs to pass it on as it came, such as the HTTP response. */
   readonly source?: unknown;
 }
@@ -96,7 +98,7 @@ export interface FinishPart extends FromHost {
   /** The host's own name for it, where that differs. */
   readonly hostReason?: string | undefined;
   /** More that the server said about the reason. */
-  readonly detail?: string | undefined;
+  readonly detail?: unknown;
   readonly failure?: Failure | undefined;
   /** In the host's own shape. The driver adds the numbers in it over all requests. */
   readonly usage?: unknown;

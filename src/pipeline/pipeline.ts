@@ -1,4 +1,5 @@
 import type { Check } from "../base/option-checks.js";
+import type { ToolDefinition } from "../base/tool.js";
 import { GRAMMARS } from "../leaks/grammar-check.js";
 import { grammarSet } from "../leaks/grammar-set.js";
 import { Turn } from "./driver/turn.js";
@@ -34,14 +35,20 @@ export class Pipeline {
   }
 
   /** What to change in the outgoing copy of a history. */
-  edits(items: readonly PastItem[], steps: readonly Step[], modelId: string, recall?: Recall): Edits {
+  edits(
+    items: readonly PastItem[],
+    steps: readonly Step[],
+    modelId: string,
+    recall?: Recall,
+    tools: readonly ToolDefinition[] = [],
+  ): Edits {
     const { settings } = this;
     if (settings.observe) return new Map();
     const mends = settings.history === "repair";
     return planEdits(
       items,
       steps,
-      { modelId, notes: settings.notes, mends, replaysText: replaysText(settings, modelId) },
+      { modelId, tools, notes: settings.notes, mends, replaysText: replaysText(settings, modelId) },
       recall,
     );
   }

@@ -2,7 +2,7 @@
 import { randomId } from "./ids.js";
 
 const MARK_LENGTH = 12;
-const MARK = new RegExp(`(?:Refused\\. #|^refused_)([A-Za-z0-9]{${MARK_LENGTH}})`);
+const MARK = new RegExp(`(?:Refused\\. #|\\brefused_)([A-Za-z0-9]{${MARK_LENGTH}})`);
 // A client may keep text that it can't parse as a JSON string.
 const STAND_IN = /^\s*(?:\\?"){0,2}Refused\. /;
 const MAX_SEARCHED_LENGTH = 2000;

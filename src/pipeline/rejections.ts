@@ -39,23 +39,33 @@ const MAX_NESTING = 6;
 
 /** Recognises a rejection by what the server said: errors in any wrapping, and finish reasons. */
 export function rejectionIn(...said: unknown[]): Rejection | undefined {
-  const words: string[] = [];
-  let generation: string | undefined;
-  const collect = (value: unknown, depth: number): void => {
-    const inner = typeof value === "string" && /^\s*[{[]/.test(value) ? (parseStrict(value) ?? value) : value;
-    if (typeof inner === "string") words.push(inner);
-    if (depth === MAX_NESTING) return;
-    if (Array.isArray(inner)) collect(inner[0], depth + 1);
-    if (!isRecord(inner)) return;
-    if (typeof inner.failed_generation === "string") generation ??= inner.failed_generation;
-    for (const key of HOLDERS) collect(inner[key], depth + 1);
-  };
-  for (const value of said) collect(value, 0);
-
+  const found: Said = { words: [], generation: undefined };
+  for (const value of said) collect(value, found, 0);
+  const { words, generation } = found;
   for (const { says, of = "call" } of SIGNALS) {
     const match = words.map((one) => says.exec(one)).find(Boolean);
     if (match)
       return { of, text: generation ?? match.groups?.text, brokeSchema: words.some((one) => BROKE_SCHEMA.test(one)) };
   }
   return undefined;
+}
+
+interface Said {
+  readonly words: string[];
+  /** Groq's copy of what the model wrote. */
+  generation: string | undefined;
+}
+
+function collect(given: unknown, said: Said, depth: number): void {
+  const value = unwrapped(given);
+  if (typeof value === "string") said.words.push(value);
+  if (!isRecord(value) || depth === MAX_NESTING) return;
+  if (typeof value.failed_generation === "string") said.generation ??= value.failed_generation;
+  for (const key of HOLDERS) collect(value[key], said, depth + 1);
+}
+
+/** An error may come as JSON text, or as a list of one. */
+function unwrapped(given: unknown): unknown {
+  const value = typeof given === "string" && /^\s*[{[]/.test(given) ? (parseStrict(given) ?? given) : given;
+  return Array.isArray(value) ? value[0] : value;
 }

@@ -1,7 +1,7 @@
 // A whole response is a short stream.
 import type { Asking } from "../repair/second-opinion.js";
 import type { Ending, Turn } from "./driver/turn.js";
-import type { CallEnd, FinishPart, Part, Passing, Reasoning, Text } from "./parts.js";
+import type { CallEnd, FinishPart, Part, Passing, Reasoning, Text, TextEdge } from "./parts.js";
 
 /** For a host that has only JSON Schemas, and so no validator to ask. */
 export function unasked<Result>(asking: Asking<Result>): Result {
@@ -44,17 +44,19 @@ export type WholePart = Text | Reasoning | Passing | (CallEnd & { readonly input
 export function gather(parts: readonly Part[]): { content: WholePart[]; finish: FinishPart | undefined } {
   const content: WholePart[] = [];
   const texts = new Map<unknown, number>();
-  let finish: FinishPart | undefined;
   for (const part of parts) {
-    if (part.type === "finish") finish = part;
-    else if (part.type === "call") content.push({ ...part, input: part.input ?? "" });
+    if (part.type === "call") content.push({ ...part, input: part.input ?? "" });
     else if (part.type === "reasoning" || part.type === "other" || part.type === "refusal") content.push(part);
     else if (part.type === "text-start" || part.type === "text") {
       const at = texts.get(part.block) ?? content.length;
-      const { text = "", frame = part.frame } = (content[at] ?? {}) as Partial<Text>;
       texts.set(part.block, at);
-      content[at] = { type: "text", block: part.block, frame, text: text + (part.type === "text" ? part.text : "") };
+      content[at] = joined(content[at] as Text | undefined, part);
     }
   }
-  return { content, finish };
+  return { content, finish: parts.findLast((part) => part.type === "finish") };
+}
+
+function joined(earlier: Text | undefined, part: Text | TextEdge): Text {
+  const text = (earlier?.text ?? "") + (part.type === "text" ? part.text : "");
+  return { type: "text", block: part.block, frame: earlier?.frame ?? part.frame, text };
 }

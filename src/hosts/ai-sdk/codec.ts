@@ -1,9 +1,18 @@
 // What the SDK's whole and streamed responses have in common.
 import { APICallError } from "ai";
 import { isRecord } from "../../json/value.js";
+import { isKnownCut } from "../../pipeline/finish.js";
 import type { CallEnd, FinishPart, HostNeeds } from "../../pipeline/parts.js";
 import { phantomMessage } from "../../pipeline/reminders.js";
-import { type CallPart, type Finished, isClientCall, type Metadata, type Model, withRecord } from "./shapes.js";
+import {
+  type CallPart,
+  type Finished,
+  type GenerateResult,
+  isClientCall,
+  type Metadata,
+  type Model,
+  withRecord,
+} from "./shapes.js";
 
 export const SDK_NEEDS: Omit<HostNeeds, "holds"> = {
   refuses: "bad-json",
@@ -30,7 +39,18 @@ export function encodeCall({ frame, isChanged, id, toolName, input = "", record,
   return record ? withRecord(call, record) : call;
 }
 
-export function decodeFinish(frame: Finished): FinishPart {
+/** What the server's own JSON says about a failure. Some provider packages leave that out of what they give us. */
+export function failureIn(body: unknown): unknown {
+  if (!isRecord(body)) return undefined;
+  const answers = body.choices ?? body.candidates;
+  const first: unknown = Array.isArray(answers) ? answers[0] : undefined;
+  return (
+    body.error ??
+    (isRecord(first) ? (first.native_finish_reason ?? first.finishMessage ?? first.finishReason) : undefined)
+  );
+}
+
+export function decodeFinish(frame: Finished & Partial<Pick<GenerateResult, "response">>, said?: unknown): FinishPart {
   const { finishReason, usage, providerMetadata = {} } = frame;
   const { unified = "", raw = "" } =
     typeof finishReason === "string" ? { unified: finishReason } : (finishReason ?? {});
@@ -45,9 +65,9 @@ export function decodeFinish(frame: Finished): FinishPart {
     type: "finish",
     frame,
     // A provider package calls every reason that it doesn't know "other".
-    reason: (unified === "other" || unified === "error") && raw ? raw : unified,
+    reason: raw && (unified === "other" || unified === "error" || isKnownCut(raw)) ? raw : unified,
     hostReason: unified,
-    detail,
+    detail: detail ?? said ?? failureIn(frame.response?.body),
     usage: { tokens: usage, byProvider } satisfies Spent,
     outputTokens: typeof outputTokens === "number" ? outputTokens : undefined,
   };

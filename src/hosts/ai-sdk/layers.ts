@@ -31,10 +31,7 @@ export function joinLayers(own: Pipeline, params: Params): { pipeline: Pipeline;
   }
   const overrides = [outer?.options, requestOptions(params)].filter((one) => one !== undefined);
   const pipeline = overrides.length > 0 ? new Pipeline(overrides.reduce(merged, options), {}, reporter.warned) : own;
-  const { tools, responseFormat } = outer?.given ?? {};
-  const given = outer
-    ? { ...params, tools: ownSchemas(params, tools), ...(responseFormat && { responseFormat }) }
-    : params;
+  const given = outer ? asGivenTo(outer, params) : params;
   return { pipeline, layer: { options: pipeline.settings.options, given, hasStoodDown: false } };
 }
 
@@ -56,9 +53,12 @@ function layerIn({ prompt }: Params): Layer | undefined {
   return layers.get(mark as object);
 }
 
-function ownSchemas({ tools = [] }: Params, originals: Params["tools"] = []): NonNullable<Params["tools"]> {
+/** The request without what the outer layer changed for the model's sake. */
+function asGivenTo({ given }: Layer, params: Params): Params {
+  const { tools: originals = [], responseFormat, includeRawChunks } = given;
   const byName = new Map(originals.map((tool) => [tool.name, tool]));
-  return tools.map((tool) => byName.get(tool.name) ?? tool);
+  const tools = params.tools?.map((tool) => byName.get(tool.name) ?? tool) ?? [];
+  return { ...params, tools, includeRawChunks, ...(responseFormat && { responseFormat }) };
 }
 
 /** Only the request's own are read. Those on a message or a part may have come back from a browser. */

@@ -5,11 +5,12 @@ import type { Exchange, Reply } from "../relay/exchange.js";
 import { relayStream } from "../relay/stream.js";
 import { relayWhole } from "../relay/whole.js";
 import { SDK_NEEDS } from "./codec.js";
-import { withReminder } from "./history.js";
+import { withReminder } from "./history-edits.js";
 import { joinLayers, type Layer, withLayer } from "./layers.js";
 import { origins } from "./origins.js";
 import { paramsToSend, turnRequestOf } from "./request.js";
 import type { GenerateResult, Model, Params, StreamResult } from "./shapes.js";
+import { type SpanListener, spanListener } from "./span.js";
 import { SdkStreamCodec } from "./stream-codec.js";
 import { askValidator } from "./validator.js";
 import { decodeResult, encodeResult } from "./whole-codec.js";
@@ -33,24 +34,29 @@ interface Passage {
   readonly layer: Layer;
   readonly model: Model;
   readonly sent: Params;
+  /** Puts an event on the span of the model call, if it is traced. */
+  readonly span: SpanListener | undefined;
 }
 
 /** Middleware that repairs tool calls, gives a failed turn a second chance, and tells the model what it fixed. */
 export function toolRepair(options: ToolRepairOptions = {}): ToolRepairMiddleware {
   const own = new Pipeline(options);
-  const passages = new WeakMap<object, Passage>();
-  const passageOf = ({ params, model }: Call): Passage =>
-    passages.get(params) ?? { ...joinLayers(own, params as Params), model: model as Model, sent: params as Params };
+  const passages = new WeakMap<object, Pick<Passage, "pipeline" | "layer">>();
+  const passageOf = ({ params, model }: Call): Passage => ({
+    ...(passages.get(params) ?? joinLayers(own, params as Params)),
+    model: model as Model,
+    sent: params as Params,
+    span: spanListener(),
+  });
 
   return {
     specificationVersion: "v3",
 
     async transformParams({ params, model }) {
       const { pipeline, layer } = joinLayers(own, params as Params);
-      const sent = pipeline.settings.observe
-        ? { ...(params as Params) }
-        : withLayer(edited(params as Params, pipeline, model.modelId), layer);
-      passages.set(sent, { pipeline, layer, model: model as Model, sent });
+      const toSend = edited(params as Params, pipeline, model as Model);
+      const sent = own.settings.observe ? toSend : withLayer(toSend, layer);
+      passages.set(sent, { pipeline, layer });
       return sent as typeof params;
     },
 
@@ -64,11 +70,11 @@ export function toolRepair(options: ToolRepairOptions = {}): ToolRepairMiddlewar
   };
 }
 
-function edited(params: Params, pipeline: Pipeline, modelId: string): Params {
+function edited(params: Params, pipeline: Pipeline, model: Model): Params {
   try {
-    return { ...paramsToSend(params, pipeline, modelId) };
+    return { ...paramsToSend(params, pipeline, model) };
   } catch (error) {
-    pipeline.settings.reporter.fault(error, modelId);
+    pipeline.settings.reporter.fault(error, model.modelId);
     return { ...params };
   }
 }
@@ -95,18 +101,22 @@ async function stream(passage: Passage, doStream: () => PromiseLike<StreamResult
   };
   const first = await replyTo(() => streamOf(doStream));
   const exchange = exchangeFor(passage, "calls", (params) => streamOf(() => model.doStream(params)));
-  const codec = new SdkStreamCodec(model, { settings: pipeline.settings, modelId: model.modelId });
+  const codec = new SdkStreamCodec(
+    model,
+    { settings: pipeline.settings, modelId: model.modelId },
+    layer.given.includeRawChunks === true,
+  );
   const repaired = bodyOf(layer.hasStoodDown ? first : await relayStream(first, exchange, codec));
   return { ...result, stream: repaired };
 }
 
 function exchangeFor<Body>(
-  { pipeline, layer, model, sent }: Passage,
+  { pipeline, layer, model, sent, span }: Passage,
   holds: HostNeeds["holds"],
   send: (params: Params) => PromiseLike<Body>,
 ): Exchange<Body> {
   return {
-    newTurn: () => pipeline.turn(turnRequestOf(layer.given, model), { ...SDK_NEEDS, holds }),
+    newTurn: () => pipeline.turn(turnRequestOf(layer.given, model), { ...SDK_NEEDS, holds }, span),
     resend: async (reminder) => ({ body: await send({ ...sent, prompt: withReminder(sent.prompt, reminder) }) }),
     signal: sent.abortSignal,
     validate: askValidator,

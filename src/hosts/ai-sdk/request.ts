@@ -3,8 +3,12 @@ import { rewritesSchemas } from "../../pipeline/options.js";
 import type { Pipeline } from "../../pipeline/pipeline.js";
 import type { TurnRequest } from "../../pipeline/request.js";
 import { withoutAnchors } from "../../schema/anchors.js";
-import { editHistory, readHistory } from "./history.js";
+import { readHistory } from "./history.js";
+import { editHistory } from "./history-edits.js";
 import type { Model, Params } from "./shapes.js";
+
+/** In a stream, only the raw chunks of these provider packages hold all that the server said of a rejection. */
+const LOSES_REJECTIONS = /^(?:groq|openrouter|google)/;
 
 /** `given` is the request as the user made it, with their own schemas and history. */
 export function turnRequestOf(given: Params, { modelId, provider }: Model): TurnRequest {
@@ -30,11 +34,14 @@ function choiceOf({ type, toolName }: Params["toolChoice"] = { type: "auto" }): 
 }
 
 /** The request as the model should see it. It is the same object when nothing has to change. */
-export function paramsToSend(given: Params, pipeline: Pipeline, modelId: string): Params {
+export function paramsToSend(given: Params, pipeline: Pipeline, { modelId, provider }: Model): Params {
   const items = readHistory(given.prompt);
-  const edits = pipeline.edits(items, stepsIn(items), modelId);
+  const edits = pipeline.edits(items, stepsIn(items), modelId, undefined, given.tools);
   const edited = edits.size > 0 ? { ...given, prompt: editHistory(given.prompt, edits) } : given;
-  return rewritesSchemas(pipeline.settings, modelId) ? withSchemasToSend(edited) : edited;
+  const sent = rewritesSchemas(pipeline.settings, modelId) ? withSchemasToSend(edited) : edited;
+  const { observe, rejectedCalls } = pipeline.settings;
+  const mayBeRejected = rejectedCalls !== "off" && (given.tools !== undefined || given.responseFormat?.type === "json");
+  return mayBeRejected && !observe && LOSES_REJECTIONS.test(provider) ? { ...sent, includeRawChunks: true } : sent;
 }
 
 function withSchemasToSend(params: Params): Params {

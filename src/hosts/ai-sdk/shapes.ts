@@ -10,6 +10,7 @@ export interface Params {
   readonly toolChoice?: { readonly type: string; readonly toolName?: string };
   readonly responseFormat?: { readonly type: string; readonly schema?: unknown };
   readonly maxOutputTokens?: number;
+  readonly includeRawChunks?: boolean | undefined;
   readonly abortSignal?: AbortSignal;
   readonly providerOptions?: Metadata;
 }
@@ -54,6 +55,7 @@ export type StreamPart =
     }
   | { readonly type: "tool-input-delta"; readonly id: string; readonly delta: string }
   | { readonly type: "tool-input-end"; readonly id: string }
+  | { readonly type: "raw"; readonly rawValue: unknown }
   | { readonly type: "error"; readonly error: unknown }
   | { readonly type: "stream-start"; readonly warnings?: readonly unknown[] }
   | { readonly type: "response-metadata"; readonly id?: string };
@@ -64,7 +66,7 @@ export type Content =
 export interface GenerateResult extends Finished {
   readonly content: readonly Content[];
   readonly warnings?: readonly unknown[];
-  readonly response?: { readonly id?: string };
+  readonly response?: { readonly id?: string; readonly body?: unknown };
 }
 
 export interface StreamResult {

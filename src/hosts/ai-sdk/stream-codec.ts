@@ -1,7 +1,7 @@
 import { randomId } from "../../pipeline/ids.js";
 import { type FinishPart, NewBlock, type Part } from "../../pipeline/parts.js";
 import type { StreamCodec, StreamDecoder } from "../relay/stream.js";
-import { decodeCall, decodeFinish, encodeCall, encodeFinish, errorOf } from "./codec.js";
+import { decodeCall, decodeFinish, encodeCall, encodeFinish, errorOf, failureIn } from "./codec.js";
 import { type Origin, origins } from "./origins.js";
 import type { Model, StreamPart } from "./shapes.js";
 import { logWarnings } from "./warnings.js";
@@ -19,15 +19,18 @@ export class SdkStreamCodec implements StreamCodec<StreamPart> {
   constructor(
     private readonly model: Model,
     private readonly origin: Origin,
+    private readonly wantsRaw: boolean,
   ) {}
 
   decoder(): StreamDecoder<StreamPart> {
     let hasFinished = false;
+    let said: unknown;
     return {
       push: (frame) => {
         hasFinished ||= frame.type === "finish";
         if (frame.type === "tool-call") origins.set(frame, this.origin);
-        return [decode(frame)];
+        if (frame.type === "raw") said = failureIn(frame.rawValue) ?? said;
+        return frame.type === "raw" && !this.wantsRaw ? [] : [decode(frame, said)];
       },
       end: () => (hasFinished ? [] : [{ type: "finish", reason: "" }]),
     };
@@ -108,7 +111,7 @@ export class SdkStreamCodec implements StreamCodec<StreamPart> {
   }
 }
 
-function decode(frame: StreamPart): Part {
+function decode(frame: StreamPart, said: unknown): Part {
   switch (frame.type) {
     case "text-delta":
       return {
@@ -132,9 +135,9 @@ function decode(frame: StreamPart): Part {
     case "tool-call":
       return decodeCall(frame);
     case "error":
-      return { type: "failure", failure: { error: frame.error }, frame };
+      return { type: "failure", failure: { error: frame.error, detail: said }, frame };
     case "finish":
-      return decodeFinish(frame);
+      return decodeFinish(frame, said);
     default:
       return { type: "other", responseId: frame.type === "response-metadata" ? frame.id : undefined, frame };
   }

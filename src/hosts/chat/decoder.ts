@@ -17,7 +17,7 @@ export interface ChatFrame extends Frame {
 }
 
 /** Fields of a chunk that servers repeat, so that dropping a chunk loses nothing. */
-export const USUAL = new Set([
+const USUAL = new Set([
   "id",
   "object",
   "created",
@@ -33,12 +33,15 @@ const READ_IN_DELTA = new Set(["content", "tool_calls", "role"]);
 const MAX_TAIL = 32;
 const ONLY_TEXT = "text";
 
-/** A finish reason waits for the usage that follows it, since the driver needs both. */
-interface Finishing {
+interface Origin {
   readonly frame: ChatFrame;
+  readonly choice: number | undefined;
+}
+
+/** A finish reason waits for the usage that follows it, since the driver needs both. */
+interface Finishing extends Origin {
   readonly parts: Part[];
   readonly fields: Fields;
-  readonly choice: number | undefined;
 }
 
 export class ChatDecoder implements EventDecoder {
@@ -72,42 +75,33 @@ export class ChatDecoder implements EventDecoder {
     const parts: Part[] = [];
     const isFirst = !this.head.fields && choices.length > 0;
     if (isFirst) this.head.fields = Object.fromEntries(Object.entries(chunk).filter(([key]) => USUAL.has(key)));
-    let finishing: Finishing | undefined;
-    for (const fields of choices) {
-      if (!isRecord(fields)) continue;
-      const choice = typeof fields.index === "number" && fields.index > 0 ? fields.index : undefined;
-      if (this.finished.has(choice)) continue;
-      if (finishing) parts.push(...this.lastParts(finishing, true));
-      this.decodeChoice(fields, hasUnread(chunk, READ_IN_CHUNK), { frame, choice }, parts);
-      finishing = fields.finish_reason ? { frame, parts, fields, choice } : undefined;
-    }
-    if (parts.length === 0 && !finishing) parts.push({ type: "other", frame });
+    const hasMore = hasUnread(chunk, READ_IN_CHUNK);
+    for (const fields of choices) if (isRecord(fields)) this.decodeChoice(fields, hasMore, frame, parts);
+    if (parts.length === 0 && !this.finishing) parts.push({ type: "other", frame });
     if (isFirst && parts[0]) parts[0] = { ...parts[0], responseId: stringOf(chunk.id) };
-    this.finishing = finishing;
-    return finishing ? [] : linked(parts, frame);
+    return this.finishing ? [] : linked(parts, frame);
   }
 
-  private decodeChoice(
-    fields: Fields,
-    hasMore: boolean,
-    from: { frame: ChatFrame; choice: number | undefined },
-    parts: Part[],
-  ): void {
-    const { frame, choice } = from;
-    const delta = fieldsOf(fields.delta);
-    const calls = this.calls.get(choice) ?? new StreamedCalls(choice);
-    this.calls.set(choice, calls);
-    const pieces = listOf(delta.tool_calls);
+  private decodeChoice(fields: Fields, hasMore: boolean, frame: ChatFrame, parts: Part[]): void {
+    const choice = typeof fields.index === "number" && fields.index > 0 ? fields.index : undefined;
+    if (this.finished.has(choice)) return;
+    if (this.finishing) parts.push(...this.lastParts(this.finishing, true));
+    this.decodeDelta(fieldsOf(fields.delta), hasMore || hasUnread(fields, READ_IN_CHOICE), { frame, choice }, parts);
+    this.finishing = fields.finish_reason ? { frame, parts, fields, choice } : undefined;
+  }
+
+  private decodeDelta(delta: Fields, hasMore: boolean, { frame, choice }: Origin, parts: Part[]): void {
+    let calls = this.calls.get(choice);
+    if (!calls) {
+      calls = new StreamedCalls(choice);
+      this.calls.set(choice, calls);
+    }
     const text = textOf(delta.content);
-    const reasoning = reasoningIn(delta);
+    const pieces = listOf(delta.tool_calls);
     if (delta.role) frame.hasRole = this.head.hasRole = true;
-    // The first of these parts stands for all that the driver doesn't read.
-    const hasRest =
-      hasMore || hasUnread(fields, READ_IN_CHOICE) || hasUnread(delta, READ_IN_DELTA) || Array.isArray(delta.content);
-    if (reasoning !== "") parts.push({ type: "reasoning", text: reasoning, frame, choice });
-    else if (delta.refusal) parts.push({ type: "refusal", frame, choice });
-    else if (hasRest || (delta.role && pieces.length === 0 && text === ""))
-      parts.push({ type: "other", frame, choice });
+    const isOnlyRole = Boolean(delta.role) && pieces.length === 0 && text === "";
+    if (hasMore || isOnlyRole || hasUnread(delta, READ_IN_DELTA) || Array.isArray(delta.content))
+      parts.push(restOf(delta, { frame, choice }));
     if (text !== "") parts.push({ type: "text", block: ONLY_TEXT, text, frame, choice });
     if (delta.function_call)
       parts.push({ type: "call", block: {}, id: "", toolName: "", input: "", isForeign: true, choice });
@@ -163,6 +157,13 @@ export class ChatDecoder implements EventDecoder {
     const finish: FinishPart = { ...decodeFinish(fields, this.usage), frame, choice, hasSiblings };
     return [...(this.calls.get(choice)?.end() ?? []), finish];
   }
+}
+
+/** The part that stands for all in a chunk that is not text or a call. */
+function restOf(delta: Fields, origin: Origin): Part {
+  const text = reasoningIn(delta);
+  if (text !== "") return { type: "reasoning", text, ...origin };
+  return { type: delta.refusal ? "refusal" : "other", ...origin };
 }
 
 function linked(parts: Part[], frame: ChatFrame): Part[] {

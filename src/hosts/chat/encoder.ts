@@ -1,4 +1,3 @@
-import { isRecord } from "../../json/value.js";
 import type { CallDelta, CallStart, FinishPart, Part } from "../../pipeline/parts.js";
 import { type Fields, fieldsOf, listOf, readFields, writeFields } from "../http/fields.js";
 import { type SseEvent, writeEvent } from "../http/sse.js";
@@ -54,11 +53,8 @@ export class ChatEncoder implements EventEncoder {
   private readonly isInPlace = (part: Part): boolean => {
     if (part.type !== "call-start" && part.type !== "call-delta") return true;
     const { first, fields } = part.block as StreamedCall;
-    return (
-      this.sentCall(part, first).index === first.index &&
-      (!fields.id || first.id !== "") &&
-      (first.id !== undefined || part.type !== "call-start" || !part.id)
-    );
+    const hasNewId = !first.id && (first.id === "" || (part.type === "call-start" && part.id !== ""));
+    return this.sentCall(part, first).index === first.index && !(hasNewId && fields.id);
   };
 
   private sentCall({ block, choice }: CallStart | CallDelta, fields: Fields): SentCall {
@@ -115,8 +111,8 @@ export class ChatEncoder implements EventEncoder {
   /** A chunk without its text, calls and finish reason, which the driver has dealt with. */
   private rest({ event, raw }: ChatFrame, choice: number | undefined, content: string | undefined): string {
     const chunk = event && readFields(event.data);
-    const given = listOf(chunk?.choices).find((one) => (fieldsOf(one).index || undefined) === choice);
-    if (!chunk || !isRecord(given)) return chunk?.choices ? this.write(chunk, event) : raw;
+    const given = choiceIn(chunk, choice);
+    if (!chunk || !given) return chunk?.choices ? this.write(chunk, event) : raw;
     const { tool_calls: _calls, role: _role, ...delta }: Record<string, unknown> = fieldsOf(given.delta);
     const others = listOf(delta.content).filter((item) => fieldsOf(item).type !== "text");
     if (others.length > 0)
@@ -131,35 +127,30 @@ export class ChatEncoder implements EventEncoder {
 
   private finish(part: FinishPart): string {
     const frame = part.frame as ChatFrame | undefined;
-    const { usage, choice, hasSiblings } = part;
-    const error = errorBodyOf(part, { errorBody });
-    const usageEvent = usage === undefined ? "" : this.write({ ...this.headFields(), choices: [], usage });
-    this.isOver =
-      !hasSiblings && (error !== undefined || part.reason === "" || frame === undefined) && part.isChanged === true;
-    if (error) return usageEvent + writeEvent(writeFields(error)) + DONE;
     const chunk = frame && readFields(frame.event.data);
-    const given = listOf(chunk?.choices).find((one) => (fieldsOf(one).index || undefined) === choice);
-    if (!frame || !chunk || chunk.error || !isRecord(given)) {
-      if (!part.becomes) return (part.isChanged ? usageEvent : "") + (frame?.raw ?? "");
-      return (
-        this.write({ ...this.headFields(), choices: [withFinish({ index: 0, delta: {} }, part)] }) + usageEvent + DONE
-      );
-    }
+    const given = choiceIn(chunk, part.choice);
+    const error = errorBodyOf(part, { errorBody });
+    if (!error && frame && chunk && given && !chunk.error) return this.ownFinish(part, frame, chunk, given);
+    if (!part.isChanged) return frame?.raw ?? "";
 
-    const { finish_reason, native_finish_reason } = given;
-    const last = {
-      index: choice ?? 0,
-      delta: this.withRole(choice, {}),
-      finish_reason,
-      ...(native_finish_reason !== undefined && { native_finish_reason }),
-    };
-    const tail = frame.tail ?? [];
-    const counted = tail.findLast((event) => readFields(event.data)?.usage);
+    const usage = part.usage === undefined ? "" : this.write({ ...this.headFields(), choices: [], usage: part.usage });
+    this.isOver = true;
+    if (error) return usage + writeEvent(writeFields(error)) + DONE;
+    if (!part.becomes) return usage + (frame?.raw ?? "");
+    return this.write({ ...this.headFields(), choices: [withFinish({ index: 0, delta: {} }, part)] }) + usage + DONE;
+  }
+
+  /** The server's own last chunks, with the reason and the usage that the driver gave. */
+  private ownFinish(part: FinishPart, { event, tail = [] }: ChatFrame, chunk: Fields, given: Fields): string {
+    const { usage, choice } = part;
+    const reasons = Object.fromEntries(Object.entries(given).filter(([key]) => key.endsWith("finish_reason")));
+    const last = withFinish({ index: choice ?? 0, delta: this.withRole(choice, {}), ...reasons }, part);
+    const isCountedLater = tail.some((later) => readFields(later.data)?.usage);
     const own = this.write(
-      { ...chunk, choices: [withFinish(last, part)], ...(!counted && usage !== undefined && { usage }) },
-      frame.event,
+      { ...chunk, choices: [last], ...(!isCountedLater && usage !== undefined && { usage }) },
+      event,
     );
-    return own + tail.map((event) => (part.isChanged ? this.tailEvent(event, part) : event.raw)).join("");
+    return own + tail.map((later) => (part.isChanged ? this.tailEvent(later, part) : later.raw)).join("");
   }
 
   private tailEvent(event: SseEvent, part: FinishPart): string {
@@ -193,6 +184,12 @@ export class ChatEncoder implements EventEncoder {
     const { id = chunk.id } = this.head.fields ?? {};
     return writeEvent(writeFields(id === undefined ? chunk : { ...chunk, id }), replaced);
   }
+}
+
+function choiceIn(chunk: Fields | undefined, choice: number | undefined): Fields | undefined {
+  return listOf(chunk?.choices)
+    .map(fieldsOf)
+    .find(({ index }) => (index || undefined) === choice);
 }
 
 /** Whether a part stands for all in its chunk that is not text or a call. */

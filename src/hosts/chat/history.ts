@@ -1,9 +1,6 @@
-import type { Edit, Edits, PastItem } from "../../pipeline/history/past.js";
+import { type Edit, type Edits, type PastItem, WHOLE } from "../../pipeline/history/past.js";
 import { type Fields, fieldsOf, listOf, stringOf, textOf } from "../http/fields.js";
 import { isFunctionCall, readCall, withCall, withSignature } from "./calls.js";
-
-/** The part that stands for a whole message. */
-const WHOLE = -1;
 
 export function readHistory(messages: readonly unknown[]): PastItem[] {
   const items: PastItem[] = [];

@@ -76,7 +76,7 @@ export class Traffic {
       return store.find(place, { toolName: call.toolName, input: inputText(call) }, result?.text ?? "");
     };
     const changes = {
-      edits: pipeline.edits(items, steps, asked.modelId, recall),
+      edits: pipeline.edits(items, steps, asked.modelId, recall, asked.tools),
       schemaToSend: rewritesSchemas(pipeline.settings, asked.modelId) ? withoutAnchors : undefined,
     };
     // Looking for long numbers costs as much as parsing, so it is left until the body has to be written.

@@ -47,6 +47,7 @@ class Relay<Chunk> {
   private ask: Ending["ask"];
   private waiting: Part[] = [];
   private lastContent = Date.now();
+  private hasAsked = false;
   private isCancelled = false;
   private broken: { error: unknown } | undefined;
 
@@ -90,25 +91,40 @@ class Relay<Chunk> {
     let chunks = this.flush();
     try {
       while (chunks.length === 0 && this.reader && !this.isCancelled) {
-        const { done, value } = await this.reader.read();
-        if (this.isCancelled) return;
-        const pending = this.feed(done ? this.decoder.end() : this.decoder.push(value));
-        if (pending) await pending;
-        if (done || this.ask) await this.moveOn();
-        chunks = done ? this.flush() : this.outputFor(value);
+        const next = await this.reader.read();
+        const taken = this.take(next);
+        chunks = taken instanceof Promise ? await taken : taken;
       }
     } catch (error) {
-      // An errored stream discards its queue, so the error waits until what was held has been read.
-      this.broken = { error };
-      this.reader = undefined;
-      if (!this.ask) await this.feed(this.decoder.end());
-      chunks = this.flush();
+      chunks = await this.breakOff(error);
     }
     if (this.isCancelled) return;
     for (const chunk of chunks) output.enqueue(chunk);
     if (chunks.length > 0) return;
+    // An errored stream discards its queue, so the error waits until what was held has been read.
     if (this.broken) throw this.broken.error;
     output.close();
+  }
+
+  private take({ done, value }: ReadableStreamReadResult<Chunk>): readonly Chunk[] | Promise<readonly Chunk[]> {
+    if (this.isCancelled) return [];
+    const finishing = this.feed(done ? this.decoder.end() : this.decoder.push(value));
+    if (!done && !finishing) return this.outputFor(value);
+    return Promise.resolve(finishing).then(async () => {
+      if (done || this.ask) await this.moveOn();
+      return done ? this.flush() : this.outputFor(value);
+    });
+  }
+
+  /** Returns all that was held. When it is only a second response that broke, the driver may fall back on the first. */
+  private async breakOff(error: unknown): Promise<readonly Chunk[]> {
+    await this.stopReading(error);
+    this.reader = undefined;
+    const isAborted = this.exchange.signal?.aborted === true;
+    if (this.hasAsked && !isAborted) await this.finish(failureFinish({ error }));
+    else this.broken = { error };
+    if (!this.hasAsked) await this.feed(this.decoder.end());
+    return this.flush();
   }
 
   /** It returns a promise only at a finish, since one for each part would cost more than all the rest. */
@@ -139,6 +155,7 @@ class Relay<Chunk> {
     this.turns = new Turns(turn, this.exchange.newTurn);
     this.decoder = this.codec.decoder();
     this.ask = undefined;
+    this.hasAsked = true;
     return askAgain(this.exchange, reminder);
   }
 

@@ -68,13 +68,13 @@ export class CallQueue {
       else this.emit(part);
       return;
     }
-    const { strict, limits } = this.context.settings.repair;
-    const wasTooLong = slot.streamed.length > limits.inputLength;
-    // Such a call is refused, or has been let through, so the rest of it is of no use here.
-    if (!wasTooLong || !(strict || slot.isFlowing)) slot.streamed.add(part.text);
+    const { strict, limits, exempt } = this.context.settings.repair;
+    const isRefusable = strict && !slot.isForeign && !exempt.has(slot.start?.toolName ?? "");
+    // Past the limit a call is refused or let through, and in either case the rest of it is of no use here.
+    if (slot.streamed.length <= limits.inputLength || !(isRefusable || slot.isFlowing)) slot.streamed.add(part.text);
     if (slot.isFlowing) this.emit(part);
     else if (this.holdsArguments) slot.hold(part);
-    if (slot.streamed.length > limits.inputLength && !strict) this.letThrough(slot);
+    if (slot.streamed.length > limits.inputLength && !isRefusable) this.letThrough(slot);
   }
 
   end(part: CallEnd): void {

@@ -1,6 +1,6 @@
 // The meaning of a finish: what goes out last, and whether to ask again.
 import type { Asking } from "../../repair/question.js";
-import type { AskCause } from "../events.js";
+import type { AskCause, RepairEvent } from "../events.js";
 import { type Finish, finishOf } from "../finish.js";
 import type { FinishPart } from "../parts.js";
 import { type Rejection, rejectionIn } from "../rejections.js";
@@ -40,28 +40,41 @@ export function* conclude(response: ReadResponse, part: FinishPart): Asking<Conc
   const { context, calls, text, isRefusal } = response;
   const finish: Finish = response.hasFailed || part.failure ? "cut" : finishOf(part.reason);
   const rejection = finish === "cut" ? rejectionOf(response, part) : undefined;
-  const brokeOff = part.failure !== undefined || (part.reason === "" && !part.isUnstated);
-  const unread = brokeOff ? text.abort() : "";
-  if (!rejection) {
-    text.release(unread);
-    yield* calls.release(finish === "cut" && (response.hasFailed || !part.isUnstated));
-  }
+  const ending = rejection ? yield* endRejected(response, part, rejection) : yield* endAsUsual(response, part, finish);
 
-  const hasNativeCall = calls.hasCall && !rejection;
-  const ending = yield* text.end({ finish, rejection, hasCall: hasNativeCall, isRefusal });
-  const hasCall = hasNativeCall || ending.calls.length > 0;
-  const isFruitful = hasCall || ending.isAnswer;
-  if (rejection && !isFruitful) ending.withheld = unread + ending.withheld;
+  const hasCall = ending.calls.length > 0 || (calls.hasCall && !rejection);
   const { hasText, isLong } = text;
-  const barren = { ...ending, finish, rejection, hasText, isLong, isRefusal, outputTokens: part.outputTokens };
-  const loss = isFruitful ? undefined : lossIn(barren, context);
+  const facts: Barren = { ...ending, finish, rejection, hasText, isLong, isRefusal, outputTokens: part.outputTokens };
+  const barren = hasCall || ending.isAnswer ? undefined : facts;
+  const loss = barren && lossIn(barren, context);
   const asksAgain = loss !== undefined && mayAsk(response, loss, part);
 
-  if (rejection && (isFruitful || asksAgain)) calls.discard();
-  else if (rejection) yield* calls.release(true);
-  reportAsked(response, hasCall, loss === undefined || loss.cause === "no-call" ? barren : undefined);
-  if (asksAgain) return askAgain(response, loss, part, ending);
-  return { finish: lastPart(response, part, ending, isFruitful ? undefined : barren) };
+  if (rejection && barren && !asksAgain) yield* calls.release(true);
+  else if (rejection) calls.discard();
+  reportAsked(response, hasCall ? "call" : resultOf(barren, loss));
+  return asksAgain ? askAgain(response, loss, part, ending) : { finish: lastPart(response, part, ending, barren) };
+}
+
+function* endAsUsual(
+  { calls, text, hasFailed, isRefusal }: ReadResponse,
+  part: FinishPart,
+  finish: Finish,
+): Asking<TextEnding> {
+  if (brokeOff(part)) text.release(text.abort());
+  yield* calls.release(finish === "cut" && (hasFailed || !part.isUnstated));
+  return yield* text.end({ finish, rejection: undefined, hasCall: calls.hasCall, isRefusal });
+}
+
+/** Held text and calls go on only if nothing takes their place. */
+function* endRejected({ text, isRefusal }: ReadResponse, part: FinishPart, rejection: Rejection): Asking<TextEnding> {
+  const unread = brokeOff(part) ? text.abort() : "";
+  const ending = yield* text.end({ finish: "cut", rejection, hasCall: false, isRefusal });
+  const isRescued = ending.calls.length > 0 || ending.isAnswer;
+  return isRescued ? ending : { ...ending, withheld: unread + ending.withheld };
+}
+
+function brokeOff({ failure, reason, isUnstated }: FinishPart): boolean {
+  return failure !== undefined || (reason === "" && !isUnstated);
 }
 
 /** A call that has gone out may be running, so its response is past helping. */
@@ -76,7 +89,9 @@ function rejectionOf(
   // Gemini calls it malformed when a call is cut off at the token limit.
   const { maxOutputTokens = Number.POSITIVE_INFINITY } = context.request;
   const isAtLimit = (outputTokens ?? 0) >= maxOutputTokens;
-  return !isAtLimit && mayRescue(context, calls) ? rejectionIn(failure?.error, detail, reason) : undefined;
+  return !isAtLimit && mayRescue(context, calls)
+    ? rejectionIn(failure?.error, failure?.detail, detail, reason)
+    : undefined;
 }
 
 function mayAsk({ context, earlier }: ReadResponse, { cause }: Loss, { hasSiblings }: FinishPart): boolean {
@@ -106,12 +121,17 @@ function askAgain(
   };
 }
 
-/** Says how the request for this response turned out. `sound` is given when nothing was lost in it again. */
-function reportAsked({ context, earlier }: ReadResponse, hasCall: boolean, sound: Barren | undefined): void {
-  // A phantom call has events of its own.
-  if (earlier === undefined || earlier.cause === "phantom") return;
-  const otherwise = sound?.hasText && sound.finish !== "cut" ? "answer" : "failed";
-  context.reporter.report({ outcome: "asked", reason: earlier.cause, result: hasCall ? "call" : otherwise });
+/** What a response with no call brought. */
+function resultOf(barren: Barren | undefined, loss: Loss | undefined): "answer" | "failed" {
+  if (!barren) return "answer";
+  const isLostAgain = loss !== undefined && loss.cause !== "no-call";
+  return barren.hasText && barren.finish !== "cut" && !isLostAgain ? "answer" : "failed";
+}
+
+/** A phantom call has events of its own. */
+function reportAsked({ context, earlier }: ReadResponse, result: RepairEvent["result"]): void {
+  if (earlier && earlier.cause !== "phantom")
+    context.reporter.report({ outcome: "asked", reason: earlier.cause, result });
 }
 
 /** Sends the last text and the recovered calls, and returns the finish. `barren` is given when nothing came of the response. */
@@ -122,6 +142,7 @@ function lastPart(response: ReadResponse, own: FinishPart, ending: TextEnding, b
   text.close();
   calls.add(ending.calls);
 
+  if (barren?.rejection && !earlier) context.reporter.report({ outcome: "ignored", reason: "rejected" });
   const finish = first?.finish ?? own;
   const changes = first ? undefined : changesTo(response, own, ending, barren);
   const warnings = [...new Set([...(earlier?.warnings ?? []), ...ending.warnings])];
@@ -147,17 +168,15 @@ function changesTo(
   ending: TextEnding,
   barren: Barren | undefined,
 ): Partial<FinishPart> | undefined {
-  const { context, calls, earlier } = response;
-  const hostReason = part.hostReason ?? part.reason;
-  const isNormal = !response.hasFailed && !part.failure && finishOf(part.reason) !== "cut";
+  const { context, calls } = response;
   if (ending.calls.length > 0) return { becomes: "tool-calls", failure: undefined };
-  if (calls.hasClientCall && !ending.isAnswer) {
-    // The client would leave the calls without a result after a normal stop that it doesn't know.
-    return isNormal && !context.host.runsCallsAfter.includes(hostReason) ? { becomes: "tool-calls" } : undefined;
-  }
+  if (barren) return isPhantom(barren, context) && !part.hasSiblings ? endPhantom(response, ending) : undefined;
+  const isNormal = !response.hasFailed && !part.failure && finishOf(part.reason) !== "cut";
+  const hostReason = part.hostReason ?? part.reason;
   if (ending.isAnswer) return isNormal && hostReason === "stop" ? undefined : { becomes: "stop", failure: undefined };
-  if (barren?.rejection && !earlier) context.reporter.report({ outcome: "ignored", reason: "rejected" });
-  return barren && isPhantom(barren, context) && !part.hasSiblings ? endPhantom(response, ending) : undefined;
+  // After a normal stop that it doesn't know, the client would leave the calls without a result.
+  const strandsCalls = isNormal && calls.hasClientCall && !context.host.runsCallsAfter.includes(hostReason);
+  return strandsCalls ? { becomes: "tool-calls" } : undefined;
 }
 
 function endPhantom({ context, text, earlier }: ReadResponse, { warnings }: TextEnding): Partial<FinishPart> {

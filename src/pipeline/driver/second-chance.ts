@@ -31,12 +31,7 @@ export function isPhantom({ finish }: Barren, { settings, request }: TurnContext
 export function lossIn(response: Barren, context: TurnContext): Loss | undefined {
   const { settings, request } = context;
   const { finish, rejection, loss, isRefusal } = response;
-  if (isPhantom(response, context)) {
-    const isAnswer = response.isLong || (request.jsonAnswer !== undefined && response.hasText);
-    return settings.phantomCalls === "retry" && !isAnswer
-      ? { cause: "phantom", reminder: REMINDERS.phantom }
-      : undefined;
-  }
+  if (isPhantom(response, context)) return phantomCall(response, context);
   if (settings.askAgain === "off" || isRefusal) return undefined;
   if (rejection?.of === "call") {
     return { cause: "rejected", reminder: allowsCalls(request) ? REMINDERS.rejected : REMINDERS.rejectedWithoutTools };
@@ -45,6 +40,11 @@ export function lossIn(response: Barren, context: TurnContext): Loss | undefined
   if (finish === "cut" || !allowsCalls(request)) return undefined;
   if (demandsCall(request)) return { cause: "required", reminder: REMINDERS.required };
   return settings.askAgain === "on-error" || response.isRuledOut ? undefined : lostCall(response, context);
+}
+
+function phantomCall({ isLong, hasText }: Barren, { settings, request }: TurnContext): Loss | undefined {
+  const isAnswer = isLong || (request.jsonAnswer !== undefined && hasText);
+  return settings.phantomCalls === "retry" && !isAnswer ? { cause: "phantom", reminder: REMINDERS.phantom } : undefined;
 }
 
 function lostCall({ loss, hasText, outputTokens = 0 }: Barren, { settings, request }: TurnContext): Loss | undefined {

@@ -123,7 +123,8 @@ export class Turn {
   private fail(part: FailurePart): void {
     this.hasFailed = true;
     this.calls.isFailing = true;
-    const isRejection = mayRescue(this.context, this.calls) && rejectionIn(part.failure.error) !== undefined;
+    const isRejection =
+      mayRescue(this.context, this.calls) && rejectionIn(part.failure.error, part.failure.detail) !== undefined;
     if (!this.heldFailure && (isRejection || this.earlier)) {
       this.heldFailure = part.failure;
       return;

@@ -1,5 +1,7 @@
 import { MAX_DEPTH } from "../../base/limits.js";
+import type { ToolDefinition } from "../../base/tool.js";
 import { isHazardous, isObject, isRecord, parseStrict } from "../../json/value.js";
+import { OBJECT, shapeOf } from "../../schema/shape.js";
 import { CallIds } from "../ids.js";
 import type { RepairRecord } from "../record.js";
 import { isStandIn } from "../refusal.js";
@@ -9,6 +11,8 @@ import { resultEdit } from "./results.js";
 
 export interface HistoryPolicy {
   readonly modelId: string;
+  /** The tools on offer, since a few take something other than an object. */
+  readonly tools?: readonly ToolDefinition[];
   readonly notes: boolean;
   /** Mend what servers reject. */
   readonly mends: boolean;
@@ -43,19 +47,12 @@ export function planEdits(
   const isReplayed = policy.replaysText ? replayedSteps(steps, records) : undefined;
   const ids = new CallIds(policy.modelId);
 
-  for (const [at, { call, result }] of steps.entries()) {
-    const record = records[at];
-    const told = result && record && resultEdit(result, record, policy.notes);
-    if (result && isReplayed?.[at]) {
-      add(call, { asText: record?.text ?? "" });
-      add(result, { asText: resultAsText(call, result, told) });
-      continue;
-    }
-    const toolName = nameToSend(call, record?.toolName, policy.mends);
-    const id = ids.add(call.id) || !policy.mends ? undefined : ids.stable(toolName ?? call.toolName);
-    const signature = record?.outcome === "recovered" ? placeholderSignature(policy.modelId) : undefined;
-    add(call, defined({ id, toolName, signature, input: inputToSend(call, record, policy.mends) }));
-    if (result) add(result, defined({ id, toolName, ...told }));
+  for (const [at, step] of steps.entries()) {
+    const [forCall, forResult] = isReplayed?.[at]
+      ? replayEdits(step, records[at], policy)
+      : stepEdits(step, records[at], policy, ids);
+    add(step.call, forCall);
+    if (step.result) add(step.result, forResult);
   }
   for (const item of policy.mends ? items : []) {
     if (item.type === "silence") add(item, item.isLast ? { isRemoved: true } : { text: SILENCE });
@@ -63,11 +60,32 @@ export function planEdits(
   return edits;
 }
 
+function stepEdits(
+  { call, result }: Step,
+  record: ReturnType<Recall>,
+  policy: HistoryPolicy,
+  ids: CallIds,
+): (Edit | undefined)[] {
+  const toolName = nameToSend(call, record?.toolName, policy.mends);
+  const id = ids.add(call.id) || !policy.mends ? undefined : ids.stable(toolName ?? call.toolName);
+  const input = inputToSend(call, record, policy);
+  if (!record && toolName === undefined && id === undefined && input === undefined) return [];
+  const signature = record?.outcome === "recovered" ? placeholderSignature(policy.modelId) : undefined;
+  const told = result && record && resultEdit(result, record, policy.notes);
+  return [defined({ id, toolName, signature, input }), defined({ id, toolName, ...told })];
+}
+
+function replayEdits({ call, result }: Step, record: ReturnType<Recall>, { notes }: HistoryPolicy): Edit[] {
+  const answer = result as PastResult;
+  return [
+    { asText: record?.text ?? "" },
+    { asText: resultAsText(call, answer, record && resultEdit(answer, record, notes)) },
+  ];
+}
+
 function defined(edit: { [Key in keyof Edit]?: Edit[Key] | undefined }): Edit | undefined {
-  for (const value of Object.values(edit)) {
-    if (value !== undefined) return Object.fromEntries(Object.entries(edit).filter(([, one]) => one !== undefined));
-  }
-  return undefined;
+  const given = Object.entries(edit).filter(([, value]) => value !== undefined);
+  return given.length > 0 ? Object.fromEntries(given) : undefined;
 }
 
 function nameToSend({ toolName }: PastCall, refusedName: string | undefined, mends: boolean): string | undefined {
@@ -76,13 +94,22 @@ function nameToSend({ toolName }: PastCall, refusedName: string | undefined, men
   return name === toolName ? undefined : name;
 }
 
-function inputToSend({ input }: PastCall, record: RepairRecord | undefined, mends: boolean): string | undefined {
+function inputToSend(
+  { input, toolName }: PastCall,
+  record: RepairRecord | undefined,
+  { mends, tools }: HistoryPolicy,
+): string | undefined {
   // A refused call's arguments were replaced to stop it. The model should see what it really sent.
   if (record?.sent !== undefined) return asObjectText(record.sent, mends);
-  const text = "text" in input ? input.text : input.value;
-  if (typeof text === "string" && isStandIn(text)) return "{}";
-  if (!mends || isRecord("text" in input ? parseStrict(input.text) : input.value)) return undefined;
-  return asObjectText(typeof text === "string" ? text : (JSON.stringify(text) ?? ""), mends);
+  if (isRecord("text" in input ? parseStrict(input.text) : input.value)) return undefined;
+  const sent = "text" in input ? input.text : input.value;
+  if (typeof sent === "string" && isStandIn(sent)) return "{}";
+  if (!mends || tools?.some((tool) => tool.name === toolName && !takesObject(tool))) return undefined;
+  return asObjectText(typeof sent === "string" ? sent : (JSON.stringify(sent) ?? ""), mends);
+}
+
+function takesObject({ inputSchema }: ToolDefinition): boolean {
+  return inputSchema !== undefined && shapeOf(inputSchema).admits(OBJECT);
 }
 
 /** Servers take only an object. Anything else goes inside one, where the model can still read it. */

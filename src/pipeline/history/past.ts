@@ -1,6 +1,9 @@
 // A request's history in no host's shapes, and the edits to make to its outgoing copy.
 import type { RepairRecord } from "../record.js";
 
+/** The part that stands for a whole message. */
+export const WHOLE = -1;
+
 /** Where an item stands in the host's messages. */
 export interface Position {
   readonly message: number;

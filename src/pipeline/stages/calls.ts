@@ -53,6 +53,9 @@ export class Calls implements CallStage {
     const { exempt, limits, strict } = this.context.settings.repair;
     const count = this.nativeIds.push(call.id);
     const isExempt = exempt.has(call.toolName);
+    // The driver has not kept the end of such a call.
+    if (strict && !isExempt && call.input.length > limits.inputLength)
+      return { call, verdict: limitVerdict(call, new LimitError("inputLength"), true), isSilent: false };
     if (count <= limits.calls) return { call, verdict: this.firstVerdict(call, call.id), isSilent: isExempt };
     const verdict = limitVerdict(call, new LimitError("calls"), strict && !isExempt);
     return { call, verdict, isSilent: isExempt || count > limits.calls + 1 };

@@ -60,21 +60,30 @@ export function* gate(
   for (const call of leaked) {
     const objection = objectionTo(call, permission, context);
     const reason = permission.isEnabled ? objection : "not-enabled";
+    // One that can't run is judged only to tell whether it is a copy of a native call.
     const verdict = reason && calls.native.length === 0 ? undefined : yield* calls.judge(call);
-    // Text must not run unchecked, so a limit or a fault stops it where a native call would go on.
-    const isChecked = verdict !== undefined && verdict.limit === undefined;
-    const current = (isChecked && verdict.calls[0]) || call;
-    const isCopy =
-      verdict?.limit === undefined &&
-      (isSameCall(current, previous) || calls.native.some((native) => mayBeCopy(current, native)));
+    const current = verdict?.calls[0] ?? call;
+    const isCopy = !verdict?.limit && isCopyOf(current, previous, calls.native);
     // The call after a draft is no copy of it.
     previous = call.doubtful ? undefined : current;
-    if (isCopy) gated.push({ call, reason: "copy", isLost: objection === undefined });
-    else if (reason || !isChecked)
-      gated.push({ call, reason: reason ?? "doubtful", isLost: reason === "not-enabled" && !objection });
-    else gated.push({ call, verdict });
+    gated.push(decide(call, verdict, isCopy ? "copy" : reason, objection === undefined));
   }
   return gated;
+}
+
+function isCopyOf(call: ToolCall, previous: ToolCall | undefined, native: readonly ToolCall[]): boolean {
+  return isSameCall(call, previous) || native.some((other) => mayBeCopy(call, other));
+}
+
+function decide(
+  call: LeakedCall,
+  verdict: Verdict | undefined,
+  reason: StripReason | undefined,
+  isLost: boolean,
+): Gated {
+  if (reason) return { call, reason, isLost };
+  // Text must not run unchecked, so a limit or a fault stops it where a native call would go on.
+  return verdict && !verdict.limit ? { call, verdict } : { call, reason: "doubtful", isLost: false };
 }
 
 function objectionTo(call: LeakedCall, { endedNormally }: Permission, context: TurnContext): StripReason | undefined {
