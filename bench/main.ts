@@ -1,9 +1,10 @@
 import { cpus } from "node:os";
 import { callRows } from "./calls.js";
-import { footprintRows } from "./footprint.js";
+import { footprintRows, sizeRows } from "./footprint.js";
 import { streamRows } from "./streams.js";
+import { wireRows } from "./wires.js";
 
-const SECTIONS = { streams: streamRows, calls: callRows, footprint: footprintRows };
+const SECTIONS = { streams: streamRows, calls: callRows, wires: wireRows, footprint: footprintRows, size: sizeRows };
 const chosen = process.argv.slice(2);
 
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}\n`);

@@ -158,6 +158,7 @@ describe.each(WAYS)("$via, $mode", (way) => {
 
     test("has its call in text removed on a last step with no tools", async () => {
       vi.spyOn(console, "warn").mockImplementation(() => {});
+      vi.spyOn(process, "emitWarning").mockImplementation(() => {});
       const last = { text: 'Done.<tool_call>{"name":"create_issue","arguments":{"title":"U"}}</tool_call>' };
       const { ran, text, events } = await converse(way, [create("create_issue"), last], {
         schemas,

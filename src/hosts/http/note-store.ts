@@ -1,6 +1,7 @@
 import { MAX_DEPTH } from "../../base/limits.js";
 import type { ToolCall } from "../../base/tool.js";
 import { canonical, isHazardous, isRecord, type JsonObject, parseStrict } from "../../json/value.js";
+import { looksRandom } from "../../pipeline/ids.js";
 import type { RepairRecord } from "../../pipeline/record.js";
 import { markIn } from "../../pipeline/refusal.js";
 import { RULE_IDS } from "../../repair/options.js";
@@ -37,9 +38,6 @@ const ENTRY_SIZE = 200;
 const MAX_KEPT_LENGTH = 500_000;
 /** More calls than this in one place can't be told apart, so none of them gets a note. */
 const MAX_RIVALS = 64;
-/** A run of letters and digits that a counter or a word would not give. */
-const RANDOM_RUN = /(?=[a-z\d]{8})(?:[a-z]*\d+[a-z]+\d|\d*[a-z]+\d+[a-z])/i;
-const MIXED_CASE_RUN = /(?=[A-Za-z\d]{8})[A-Za-z\d]*[a-z][A-Z\d]+[a-z]+[A-Z\d]/;
 // Its note names a key that the call no longer has.
 const DROPS_A_KEY = "junk-key";
 
@@ -122,11 +120,6 @@ export class NoteStore {
     if (shelf) this.shelves.set(key, shelf);
     return shelf;
   }
-}
-
-function looksRandom(id: string): boolean {
-  const start = id.slice(0, 64);
-  return !start.startsWith("functions.") && (RANDOM_RUN.test(start) || MIXED_CASE_RUN.test(start));
 }
 
 /** A random id names its call by itself, so its note outlives a client's edits to earlier messages. */
