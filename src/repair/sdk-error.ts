@@ -22,7 +22,9 @@ export function shortError(stored: string, result: string): string | undefined {
   if (text.endsWith(stored)) return stored;
   if (!SDK_ERROR.test(text)) return undefined;
   const isNews = ({ message, isStock, options = [] }: ValidatorIssue): boolean =>
-    isStock ? !options.every((option) => stored.includes(`${option}`)) : !stored.includes(sanitize(message));
+    isStock
+      ? !options.every((option) => stored.includes(sanitize(JSON.stringify(option))))
+      : !stored.includes(sanitize(message));
   const lines = issuesQuotedIn(text)
     .filter(isNews)
     .slice(0, MAX_LINES_ADDED)

@@ -1,4 +1,5 @@
 import { isRecord } from "../json/value.js";
+import { textIn } from "../schema/keywords.js";
 import { TYPES } from "../schema/shape.js";
 
 export type Key = string | number;
@@ -50,14 +51,14 @@ function normalize(issues: readonly unknown[], base: readonly Key[]): ValidatorI
   return [...issues].filter(isRecord).flatMap((issue): ValidatorIssue[] => {
     const segments: unknown[] = Array.isArray(issue.path) ? issue.path : [];
     const keys = segments.map((segment) => (isRecord(segment) ? segment.key : segment));
-    const path = [...base, ...keys.map((key) => (typeof key === "number" ? key : String(key)))];
-    const message = String(issue.message);
+    const path = [...base, ...keys.map((key) => (typeof key === "number" ? key : textIn(key)))];
+    const message = textIn(issue.message) || "invalid";
     const isStock = STOCK_MESSAGES.some((stock) => stock.test(message));
     if (Array.isArray(issue.keys)) {
-      return issue.keys.map((key) => ({ path: [...path, String(key)], message, isStock, isUnknownKey: true }));
+      return issue.keys.map((key) => ({ path: [...path, textIn(key)], message, isStock, isUnknownKey: true }));
     }
-    const kind = String(issue.code ?? issue.type);
-    const type = String(issue.expected).toLowerCase();
+    const kind = textIn(issue.code ?? issue.type);
+    const type = textIn(issue.expected).toLowerCase();
     const branches = branchesOf(issue, path);
     return [
       {

@@ -1,5 +1,5 @@
 // The keywords that hold a further schema for the same value.
-import { isObject, isRecord, type Json, type JsonObject } from "../json/value.js";
+import { isObject, isRecord, type Json, type JsonObject, numberOf } from "../json/value.js";
 import { dependenciesIn, listIn, namesIn, schemaForItem, schemasForKey } from "./keywords.js";
 import type { Shape } from "./shape.js";
 import type { Keywords } from "./types.js";
@@ -27,10 +27,11 @@ export function unmetIn(part: Keywords, value: Json, shape: Shape, holds: Holds)
 }
 
 function unmetByList(part: Keywords, items: Json[], shape: Shape, holds: Holds): Unmet | undefined {
-  const { contains, minContains = 1, maxContains = Infinity, unevaluatedItems } = part;
+  const { contains, minContains, maxContains, unevaluatedItems } = part;
   if (contains !== undefined) {
     const count = items.filter((item) => holds(item, contains)).length;
-    if (count < Number(minContains) || count > Number(maxContains)) return { keyword: "contains" };
+    if (count < (numberOf(minContains) ?? 1) || count > (numberOf(maxContains) ?? Infinity))
+      return { keyword: "contains" };
   }
   if (unevaluatedItems === undefined) return undefined;
   const applied = appliedParts(part, items, shape, holds);

@@ -7,6 +7,7 @@ import { ANY, type Keywords, NULL, TYPES } from "./types.js";
 export type ExtraKeys = "closed" | "record" | "open" | "unmentioned";
 
 export const recordIn = (value: unknown): Keywords => (isRecord(value) ? value : {});
+export const textIn = (value: unknown): string => (typeof value === "string" ? value : "");
 export const listIn = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
 export const namesIn = (value: unknown): string[] => listIn(value).filter((name) => typeof name === "string");
 
@@ -14,7 +15,9 @@ export function typesIn(part: Keywords): number {
   // zod-to-json-schema writes `undefined` as "not anything".
   if (isRecord(part.not) && Object.keys(part.not).length === 0) return 0;
   if (part.type === undefined) return ANY;
-  const types = [part.type].flat().reduce<number>((all, name) => all | (TYPES.get(`${name}`.toLowerCase()) ?? ANY), 0);
+  const types = [part.type]
+    .flat()
+    .reduce<number>((all, name) => all | (TYPES.get(textIn(name).toLowerCase()) ?? ANY), 0);
   return part.nullable === true ? types | NULL : types;
 }
 

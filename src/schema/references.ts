@@ -1,4 +1,5 @@
 import { isRecord, own } from "../json/value.js";
+import { textIn } from "./keywords.js";
 import type { Keywords } from "./types.js";
 
 // Relative ids need something to be relative to. Nothing is ever fetched.
@@ -22,7 +23,9 @@ export class References {
     // Tools also nest a schema that has an id, and leave its pointers relative to the root.
     const inRoot = this.find(ref, this.bases.get(this.root));
     const isDynamic = (target: unknown): boolean =>
-      !part.$ref && isRecord(target) && (target.$recursiveAnchor === true || `#${target.$dynamicAnchor}` === ref);
+      !part.$ref &&
+      isRecord(target) &&
+      (target.$recursiveAnchor === true || `#${textIn(target.$dynamicAnchor)}` === ref);
     if (!isDynamic(found)) return found ?? inRoot;
     // It goes to the outermost anchor of its name, which is only certain when the root has one.
     return isDynamic(inRoot) ? inRoot : undefined;

@@ -144,3 +144,16 @@ describe("bounds", () => {
     expect(outcomes).toEqual(["clean", "repaired", "declined"]);
   });
 });
+
+test("a keyword whose value can't be made text or a number is ignored", () => {
+  const odd = { toString: 1, valueOf: 1 };
+  const schema = {
+    type: odd,
+    contains: true,
+    minContains: odd,
+    maxContains: odd,
+    $dynamicAnchor: odd,
+    items: { $dynamicRef: "#" },
+  };
+  expect(judge(schema, [[1]]).outcome).toBe("clean");
+});
