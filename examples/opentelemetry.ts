@@ -1,11 +1,14 @@
-// Counts repair events with OpenTelemetry. It runs offline, against a scripted model.
+// Shows repair events in an OpenTelemetry trace, and counts them. It runs offline, against a scripted model.
 import { deepStrictEqual } from "node:assert";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import { metrics } from "@opentelemetry/api";
+import { OpenTelemetry } from "@ai-sdk/otel";
+import { context, metrics, trace } from "@opentelemetry/api";
+import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
 import { MeterProvider, MetricReader } from "@opentelemetry/sdk-metrics";
-import { generateText, stepCountIs, tool, wrapLanguageModel } from "ai";
+import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
+import { generateText, stepCountIs, type Telemetry, tool, wrapLanguageModel } from "ai";
+import { toolRepair } from "ai-sdk-tool-repair";
 import { z } from "zod";
-import { toolRepair } from "../src/index.js";
 import { scriptedServer } from "./support/scripted-server.js";
 
 /** Stands in for your exporter's reader, so that the counts can be printed here. */
@@ -16,7 +19,12 @@ class OnDemandReader extends MetricReader {
 const reader = new OnDemandReader();
 metrics.setGlobalMeterProvider(new MeterProvider({ readers: [reader] }));
 
-// This is the part to copy.
+// Your tracing set-up does this. Events then land on the span of their model call with no code of yours.
+const exporter = new InMemorySpanExporter();
+trace.setGlobalTracerProvider(new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }));
+context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
+
+// For metrics, this is the part to copy.
 const counter = metrics.getMeter("tool-repair").createCounter("tool_repair.events");
 const middleware = toolRepair({
   leakedCalls: "recover",
@@ -44,7 +52,19 @@ await generateText({
   },
   prompt: "How is the weather?",
   stopWhen: stepCountIs(10),
+  // @ai-sdk/otel pins another patch of ai than this repository does, and TypeScript tells their types apart.
+  telemetry: { integrations: [new OpenTelemetry() as unknown as Telemetry] },
 }).finally(server.close);
+
+const traced = exporter
+  .getFinishedSpans()
+  .flatMap((span) => span.events.map((event) => ({ span: span.name, ...event })));
+for (const { span, name, attributes } of traced) console.log(`${span}: ${name}`, attributes);
+const repairs = traced.filter(({ name }) => name === "tool_repair.repaired");
+deepStrictEqual(
+  repairs.map(({ span }) => span),
+  ["chat scripted-model", "chat scripted-model"],
+);
 
 const { resourceMetrics } = await reader.collect();
 const points = resourceMetrics.scopeMetrics[0]?.metrics[0]?.dataPoints ?? [];
