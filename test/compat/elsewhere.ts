@@ -1,8 +1,8 @@
-// The package under other loaders, package managers, runtimes and frameworks.
+// The package under other loaders, package managers, runtimes, providers and frameworks.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { condaBinary, run } from "./commands.js";
-import { NEWEST, NODE_TYPES, type Sdk, TOOLS, ZOD_VERSIONS } from "./matrix.js";
+import { NEWEST, NODE_TYPES, PROVIDERS, type Sdk, TOOLS, ZOD_VERSIONS } from "./matrix.js";
 import { cleanProject, compile, emptyProject, runOnEachNode, sdkPackages, type Workspace } from "./projects.js";
 
 const RUNTIME = "with-sdk/runtime";
@@ -42,6 +42,15 @@ export async function checkRuntime(workspace: Workspace, name: "bun" | "deno", .
   const project = await cleanProject(workspace, packagesFor(workspace, NEWEST));
   await compile(project, [RUNTIME]);
   assert.equal(await run(project, runtime, "run", ...flags, `out/test/compat/${RUNTIME}.js`), PASSED);
+}
+
+/** Rejected calls and second requests, through real provider packages. */
+export async function checkProviders(workspace: Workspace, sdk: Sdk): Promise<void> {
+  const providers = PROVIDERS[Number.parseInt(sdk.ai, 10)] ?? [];
+  const project = await cleanProject(workspace, [...packagesFor(workspace, sdk), ...providers]);
+  const tests = ["providers/second-chance.test"];
+  await compile(project, tests);
+  for (const test of tests) await runOnEachNode(workspace, project, test);
 }
 
 export async function checkMastra(workspace: Workspace): Promise<void> {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { condaBinary, devTool, ROOT, run } from "./commands.js";
 import { checkEdge } from "./edge/check.js";
-import { checkCommonJs, checkMastra, checkPnpm, checkRuntime } from "./elsewhere.js";
+import { checkCommonJs, checkMastra, checkPnpm, checkProviders, checkRuntime } from "./elsewhere.js";
 import { MAJORS, NODE_VERSIONS, untestedClaims, WITH_COMMONJS, ZOD_VERSIONS } from "./matrix.js";
 import { checkGitInstall, checkWithoutSdk, checkWithSdk, type Workspace } from "./projects.js";
 
@@ -22,6 +22,9 @@ const CHECKS: Check[] = [
   ["git URL", checkGitInstall],
   ...MAJORS.flatMap(({ oldest, newest }) => [oldest, newest]).flatMap((sdk) =>
     ZOD_VERSIONS.map((zod): Check => [`ai ${sdk.ai}, zod ${zod}`, (workspace) => checkWithSdk(workspace, sdk, zod)]),
+  ),
+  ...MAJORS.map(
+    ({ newest }): Check => [`providers, ai ${newest.ai}`, (workspace) => checkProviders(workspace, newest)],
   ),
   ...WITH_COMMONJS.map(
     (sdk): Check => [`require and Jest, ai ${sdk.ai}`, (workspace) => checkCommonJs(workspace, sdk)],

@@ -11,6 +11,13 @@ export const MAJORS: readonly { readonly oldest: Sdk; readonly newest: Sdk }[] =
   { oldest: { ai: "7.0.0", provider: "3.0.0" }, newest: { ai: "7.1.5", provider: "3.0.103" } },
 ];
 
+/** The newest provider packages for each major. */
+export const PROVIDERS: Record<string, readonly string[]> = {
+  5: ["@ai-sdk/groq@2.0.61", "@ai-sdk/google@2.0.108", "@openrouter/ai-sdk-provider@1.5.4"],
+  6: ["@ai-sdk/groq@3.0.82", "@ai-sdk/google@3.0.152", "@openrouter/ai-sdk-provider@2.10.0"],
+  7: ["@ai-sdk/groq@4.0.89", "@ai-sdk/google@4.0.137", "@openrouter/ai-sdk-provider@3.1.0"],
+};
+
 export const NEWEST = MAJORS.at(-1)?.newest as Sdk;
 /** ai 7 has no CommonJS build of its own. */
 export const WITH_COMMONJS = MAJORS.slice(0, 2).map(({ newest }) => newest);

@@ -8,7 +8,12 @@ export async function startProxy(upstream: string, ...flags: string[]) {
   const exit = main(["proxy", `--upstream=${upstream}`, "--port=0", ...flags]);
   const line = await Promise.race([printed, exit]).finally(() => print.mockRestore());
   if (typeof line !== "string") throw new Error(`The proxy exited with ${line}.`);
-  const onSignal = process.listeners("SIGTERM").at(-1);
+  // The signals belong to the test runner, and many proxies may run at once.
+  const [onSignal] = (["SIGTERM", "SIGINT"] as const).map((signal) => {
+    const listener = process.listeners(signal).at(-1);
+    process.off(signal, listener);
+    return listener;
+  });
   const stop = (): Promise<number> => {
     onSignal?.("SIGTERM");
     return exit;

@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
-import { createRequire } from "node:module";
 import { beforeEach, describe, test } from "node:test";
 import { convertToModelMessages, generateText, readUIMessageStream, streamText, type UIMessage } from "ai";
 import { readRepair } from "ai-sdk-tool-repair";
 import { createAgent, DONE, leaked, MODES } from "./agent.js";
+import { isVersion5 } from "./version.js";
 
-const isVersion5 = createRequire(import.meta.url)("ai/package.json").version.startsWith("5.");
 const calling = (input: string, finish?: string) => ({ calls: [{ name: "read_file", input }], finish });
 const FAULTY = { calls: [{ name: "ReadFile", input: `{'file_path': 'a.txt', "limit": "5", "tags": "x",}` }] };
 const REPAIRED = { path: "a.txt", limit: 5, tags: ["x"] };
