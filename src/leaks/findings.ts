@@ -13,7 +13,7 @@ export interface LeakedCall extends ToolCall {
   readonly doubtful: boolean;
   /** No prose comes after it. */
   readonly endsText: boolean;
-  /** Its last value may run on through the damaged call after it. Only a tool that reads can afford that. */
+  /** Its last value may run on through a damaged call after it. Only a tool that reads can afford that. */
   readonly ambiguous: boolean;
   /** The text that the model wrote for it. Where one piece of markup holds several calls, the first has it all. */
   readonly markup: string;
@@ -23,8 +23,8 @@ export interface LeakedCall extends ToolCall {
 interface Left {
   /** Why, if that is worth reporting. `isLast` says that no prose follows it. */
   readonly report?: ((isLast: boolean) => PassedOver | undefined) | undefined;
-  /** Its end is unknown, so what follows it is not prose. */
-  readonly isBroken?: boolean;
+  /** The scan ended here, at a call whose end is unknown or at a limit, so what follows is not prose. */
+  readonly rest?: "damaged" | "unread" | undefined;
 }
 
 /** Markup and the prose after it. */
@@ -77,7 +77,7 @@ export class Findings {
 
   /** Takes note of markup that stays in the text. */
   leave(left: Left): void {
-    if (this.isFull && !left.isBroken) return;
+    if (this.isFull && !left.rest) return;
     this.pieces.push({ ...left, ...(this.isFull && { report: undefined }), calls: [], markup: "", after: "" });
     this.leftCount++;
   }
@@ -111,6 +111,7 @@ export class Findings {
     const firstUntrusted = this.firstAfterResult();
     const lastProse = pieces.findLastIndex(hasText);
     const lastLeft = pieces.findLastIndex((piece) => piece.calls.length === 0);
+    const mayRunOn = this.mayRunOn();
     const calls = pieces.flatMap((piece, at) =>
       piece.calls.map(({ tool, input }, index) => ({
         toolName: tool?.name ?? "",
@@ -118,7 +119,7 @@ export class Findings {
         grammar: piece.grammar?.id ?? "",
         doubtful: at < firstSure || at >= firstUntrusted,
         endsText: at > lastProse && at > lastLeft,
-        ambiguous: this.mayRunOn(at),
+        ambiguous: piece.grammar !== undefined && mayRunOn(piece.grammar.body),
         markup: index === 0 ? piece.markup.trim().replace(TURN_ENDS, "").trimEnd() : "",
       })),
     );
@@ -151,10 +152,10 @@ export class Findings {
   private lastEndedEarly(): number {
     const orphans = new Map<Body, RegExp | undefined>();
     let last = -1;
-    for (const [at, { grammar, dueCloser, after, isBroken }] of this.pieces.entries()) {
+    for (const [at, { grammar, dueCloser, after, rest }] of this.pieces.entries()) {
       if (grammar && !orphans.has(grammar.body)) orphans.set(grammar.body, orphanOf(grammar.body));
       const closers = [END_OF_VALUE, dueCloser, ...orphans.values()];
-      if (!isBroken && closers.some((closer) => closer && after.search(closer) >= 0)) last = at;
+      if (!rest && closers.some((closer) => closer && after.search(closer) >= 0)) last = at;
     }
     return last;
   }
@@ -166,11 +167,14 @@ export class Findings {
     return at < 0 ? this.pieces.length : at + 1;
   }
 
-  /** A damaged call follows this one and holds a closer of its kind, so the two may be one call with a long value. */
-  private mayRunOn(at: number): boolean {
-    const [piece, next] = [this.pieces[at], this.pieces[at + 1]];
-    const orphan = next?.calls.length === 0 && piece?.grammar && orphanOf(piece.grammar.body);
+  /** Whether a damaged call at the end holds a body's closer, so that all from there may be one long value. */
+  private mayRunOn(): (body: Body) => boolean {
     const last = this.pieces.at(-1);
-    return Boolean(orphan && last?.isBroken && last.after.search(orphan) >= 0);
+    const known = new Map<Body, boolean>();
+    return (body) => {
+      const orphan = last?.rest === "damaged" && !known.has(body) && orphanOf(body);
+      if (orphan) known.set(body, last.after.search(orphan) >= 0);
+      return known.get(body) === true;
+    };
   }
 }

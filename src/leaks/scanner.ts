@@ -202,7 +202,7 @@ export class Scanner {
 
   private stop(source: Source, pos: number, found: Found): void {
     if (found.kind === "broken" && found.miss) this.recordMiss(source, pos, found.miss, true);
-    else this.findings.leave({ isBroken: true });
+    else this.findings.leave({ rest: "unread" });
     this.findings.readProse(source.text.slice(pos));
     this.isStopped = true;
   }
@@ -215,7 +215,7 @@ export class Scanner {
     const isCutOff = source.isFinal && this.find({ ...source, isFinal: false }, pos).kind === "more";
     const isReported = !isKnown && (wasTried(miss, isCutOff, this.lead) || this.bystanders !== undefined);
     const left = passedOver(isCutOff ? "cut-off" : "damaged", miss, this.offsetOf(source, pos) + indentAt(source, pos));
-    this.findings.leave({ isBroken, report: isReported ? () => left : undefined });
+    this.findings.leave({ rest: isBroken ? "damaged" : undefined, report: isReported ? () => left : undefined });
   }
 
   /** Takes note of what was read, and says whether its text is removed. */

@@ -105,31 +105,45 @@ const WRITERS = [
 ];
 
 const TOKEN = /<[^<>]{1,40}>|\]\]>|\]<\]minimax\[>\[|```\w*|\[TOOL_CALLS\]/g;
+const endOf = (write) => write("\0").split(/\0|\\u0000/)[1];
+
 /** A writer, and content that is made of that writer's own tokens, a whole call among them. */
 const written = fc.constantFrom(...WRITERS).chain((write) => {
   const tokens = write("").match(TOKEN) ?? [];
-  const closers = write("\0").split(/\0|\\u0000/)[1];
-  // Raw values have no escapes. One that closes itself and ends by opening another is the very text of two values.
-  const [closer] = closers.match(/<\/[^<>]+>/) ?? [];
-  const isTwoValues = (content) =>
-    closer && content.includes(closer) && /^<(?:[^/]|\/\w*key)/.test(content.match(/<[^<>]+>/g).at(-1));
-  const hostile = textOf([...tokens, ...tokens, closers, write("x")]).filter((content) => !isTwoValues(content));
+  const hostile = textOf([...tokens, ...tokens, endOf(write), write("x")]);
   return fc.tuple(fc.constant(write), fc.oneof(textOf(), hostile));
 });
+
+/** Raw values have no escapes. One that holds its own closer and then an opener is also the text of two values or calls. */
+function readsAsTwo(write, content) {
+  const [start, end] = write("\0").split("\0");
+  if (end === undefined) return false;
+  const [closer] = end.match(/<[^<>]+>/);
+  const openers = start.match(/<[^<>/]+>/g);
+  const at = content.indexOf(closer);
+  return at >= 0 && openers.some((opener) => content.includes(opener, at + closer.length));
+}
 
 const inputsOf = ({ found }) =>
   found.filter((call) => !call.doubtful).map(({ toolName, input }) => [toolName, JSON.parse(input)]);
 
-test("a call in any grammar, with any content, comes back exactly or not at all", () => {
+test("a call in any grammar comes back exactly or not at all, unless its text is also that of other whole calls", () => {
   const seen = { exact: 0, all: 0 };
   holds(written, chunkSizes, ([write, content], sizes) => {
-    const calls = inputsOf(scan(chunked(write(content), sizes)));
+    const result = scan(chunked(write(content), sizes));
+    const calls = inputsOf(result);
     seen.all++;
     if (calls.length === 0) return;
+    if (calls[0][1].content !== content && readsAsTwo(write, content)) {
+      // The other reading must account for the last closer too, if only as part of a call to an unknown tool.
+      const { passedOver } = scanInFull([write(content)], { explains: true });
+      if (passedOver.at(-1)?.reason !== "unknown-tool") expect(result.text).not.toContain(endOf(write).trim());
+      return;
+    }
     seen.exact++;
     expect(calls).toEqual([["write", { path: "/a", content }]]);
   });
-  expect(seen.exact / seen.all).toBeGreaterThan(0.8);
+  expect(seen.exact / seen.all).toBeGreaterThan(0.75);
 });
 
 test("a call cut off inside its arguments is never found", () => {
