@@ -125,11 +125,9 @@ function readMessage(cursor: Cursor, grammar: Grammar): RawCall[] | undefined {
   const calls = readCalls(cursor, grammar, grammar.open);
   if (!calls || cursor.namesUnknownTool) return undefined;
   for (;;) {
-    const end = cursor.pos;
-    cursor.skipSpace();
+    const end = takeClosers(cursor, grammar);
     if (cursor.peek() === "" || cursor.needsMore) return calls;
     const { pos } = cursor;
-    if (takeCloser(cursor, grammar)) continue;
     cursor.committed = false;
     const more = readCalls(cursor, grammar, grammar.again ?? grammar.open);
     if (!more && cursor.committed) return undefined;
@@ -139,6 +137,13 @@ function readMessage(cursor: Cursor, grammar: Grammar): RawCall[] | undefined {
     }
     for (const call of more) calls.push(call);
   }
+}
+
+/** Steps over the closers and white space after a call, and says where the last closer ended. */
+export function takeClosers(cursor: Cursor, grammar: Grammar): number {
+  let end = cursor.pos;
+  while (cursor.skipSpace() && takeCloser(cursor, grammar)) end = cursor.pos;
+  return end;
 }
 
 /** Steps over one closer that may follow a call. */

@@ -1,8 +1,10 @@
 import type { Body, Grammar } from "./grammar.js";
 import { builtInGrammars } from "./grammars/index.js";
 import { compilePattern, unanchored } from "./patterns.js";
+import { codesOf } from "./prose/characters.js";
 
 const ASCII = 128;
+const MARKER_SIGNS = codesOf("｜▁");
 const LONGEST_PREFIX = 24;
 // A model can write any number of prefixes. Past this many, shorter ones serve, which is only slower.
 const MOST_PREFIXES = 4096;
@@ -60,7 +62,8 @@ export class GrammarSet {
 
   private extend(prefix: Prefix, text: string): Prefix | undefined {
     const code = text.charCodeAt(text.length - 1);
-    if (this.prefixCount >= MOST_PREFIXES || (code >= ASCII && text.length > 1)) return undefined;
+    const isWorthIt = code < ASCII || text.length === 1 || MARKER_SIGNS.has(code);
+    if (this.prefixCount >= MOST_PREFIXES || !isWorthIt) return undefined;
     this.prefixCount++;
     prefix.child = { code, grammars: agreeing(prefix, text), child: undefined, sibling: prefix.child };
     return prefix.child;

@@ -9,6 +9,7 @@ import {
   type Reading,
   type Source,
   takeCloser,
+  takeClosers,
 } from "./attempt.js";
 import type { Grammar } from "./grammar.js";
 import type { GrammarSet } from "./grammar-set.js";
@@ -24,9 +25,9 @@ export interface Stray extends Omit<Reading, "kind"> {
 }
 
 const GREATER = codeOf(">");
-const LONGEST_DEBRIS = 8;
+const LONGEST_DEBRIS = 5;
 
-export const isDebris = (found: Attempt | Stray): found is Reading => found.kind === "read" && found.calls.length === 0;
+const isDebris = (found: Attempt | Stray): found is Reading => found.kind === "read" && found.calls.length === 0;
 const placeOf = ({ body }: Grammar): string | undefined => (body.type === "none" ? body.place : undefined);
 
 /** Says what starts at a place in the text, given the prose before it. */
@@ -59,10 +60,7 @@ export class MarkupFinder {
   /** Where the closers at the start of the text end, if it follows a call that was removed. */
   endOfClosers(source: Source, gap: Gap | undefined): number {
     if (typeof gap !== "object" || gap.isVisible) return 0;
-    const cursor = cursorAt(source, 0);
-    let end = 0;
-    while (cursor.skipSpace() && takeCloser(cursor, gap.grammar)) end = cursor.pos;
-    return end;
+    return takeClosers(cursorAt(source, 0), gap.grammar);
   }
 
   private get place(): Place {

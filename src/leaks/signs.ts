@@ -8,13 +8,14 @@ export const RESULT_TOKEN =
   /<[|｜]?(?:start_)?(?:tool|function)[_▁](?:response|result|output)|\[TOOL_RESULTS\]|<\|observation\|>|<\|start\|>functions\./;
 
 const RESULT_WORD =
-  /results?|outputs?|observations?|observed|responses?|returns?|returned|return value|stdout|stderr|exit (?:code|status)|ergebnis|ausgabe|r[ée]sultat|resultado|salida|результат|结果|結果|输出|返回|观察|결과/;
+  /results?|outputs?|observations?|observed|responses?|returns?|returned|return value|contents|stdout|stderr|exit (?:code|status)|ergebnis|ausgabe|r[ée]sultat|resultado|salida|результат|结果|結果|输出|返回|观察|결과/;
 const ROLE = /user|human|tool|function|system|ipython|environment/;
 const LINE_START = /(?:^|\n)[ \t>#*_[(<=|-]{0,12}/;
 const FEW_WORDS = /(?:[^\s:：]{1,40} ){0,3}/;
 const QUALIFIER = /(?: ?\d{1,3}| (?:of|from|for|was|is)\b[^\n:：]{0,60}| ?\([^\n)]{0,60}\))?/;
 const LABEL_END = /[*_ ]{0,4}(?:[:：\]=→]|-{1,3}[> \n]|\r?\n)/;
-const RESULT_LABEL = re`${LINE_START}${FEW_WORDS}(?:\w{1,16}_|工具|执行)?${RESULT_WORD}${QUALIFIER}${LABEL_END}`;
+// A line that ends at its colon, such as "Now save the results:", only leads in to the next call.
+const RESULT_LABEL = re`${LINE_START}${FEW_WORDS}(?:\w{1,16}_|工具|执行)?${RESULT_WORD}${QUALIFIER}${LABEL_END} \S`;
 const NEXT_SPEAKER = re`${LINE_START}${ROLE}[*]{0,2}(?:[:\]]|\r?\n)|<\|(?:im_start|start_header_id|start_of_role)\|>${ROLE}|<start_of_turn>${ROLE}|<[|｜]?${ROLE}[|｜]?>|"role": "tool"`;
 const RESULT_TAG = /<[|｜]?[\w:▁-]{0,24}(?:result|output|observation|stdout|tool.?response|return)[^<>]{0,80}>/;
 const RESULT_FENCE = re`\x60{3}(?:tool_|function_)?${RESULT_WORD}`;

@@ -30,6 +30,14 @@ test.each([
   }
 });
 
+test("a second = is part of a key that the tool declares", () => {
+  const tools = [{ name: "add", inputSchema: closed({ "a?": string, "a=b?": string }) }];
+  const read = (text) =>
+    scanEveryWay(`<function=add>${text}</parameter></function>`, (chunks) => scan(chunks, { tools }));
+  expect(read("<parameter=a=b>c").calls).toEqual([["add", { "a=b": "c" }]]);
+  expect(read("<parameter=a=c>d").calls).toEqual([["add", { a: "c>d" }]]);
+});
+
 test("a bare key runs to its colon at any depth", () => {
   const tools = [{ name: "add", inputSchema: open({ cells: { type: "object" } }) }];
   const text = "<|tool_call>call:add{cells:{Unit price:4.5, In stock:{a/b:true}}}<tool_call|>";

@@ -21,6 +21,7 @@ Options:
   --model ID                    The model's id, since some repairs apply only to some models
   --tool-effects NAME=EFFECT,…  What tools do: read, write or destroy. * is every other tool.
                                 Otherwise MCP annotations decide, and then the tool's name.
+  --name-aliases NAME=ALIAS,…   More names for a tool
   --strict                      Refuse a call that can't be repaired
   --json                        Print JSON
 
@@ -32,7 +33,7 @@ or one that could not be repaired; 2 wrong arguments or a wrong file.`,
     const { values, positionals } = parseArgs({
       args,
       allowPositionals: true,
-      options: { tools: string, tool: string, model: string, "tool-effects": string, strict: boolean, json: boolean },
+      options: { tools: string, tool: string, model: string, "tool-effects": string, "name-aliases": string, strict: boolean, json: boolean },
     });
     const { tools: list, tool, model = "unknown" } = values;
     const options = repairOptionsFrom(values);

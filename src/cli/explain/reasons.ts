@@ -48,7 +48,8 @@ export function reasonsInText(
   { options, repair }: Settings,
   hasRun: boolean,
 ): Reason[] {
-  const scanner = new Scanner(grammarSet(options.grammars), offeredTools(tools), repair.limits, true, true);
+  const offered = offeredTools(tools, repair.nameAliases);
+  const scanner = new Scanner(grammarSet(options.grammars), offered, repair.limits, true, true);
   scanner.push(text);
   const { calls, passedOver, unmarked } = scanner.end();
   const lineAt = (offset: number): string => `Line ${text.slice(0, offset).split("\n").length}`;

@@ -33,17 +33,27 @@ export function readEnvelopes(cursor: Cursor, body: EnvelopeBody): RawCall[] | u
 
 function readList(cursor: Cursor, body: EnvelopeBody, isWrapped: boolean): RawCall[] | undefined {
   const inList = cursor.skipSpace() && cursor.take("[") && cursor.skipSpace();
+  const endMark = inList && !body.strict ? END_OF_ITEM : END_MARK;
+  if (isWrapped && !inList) {
+    // The next brace is the wrapper's, and no surplus one.
+    const only = readEnvelope(cursor, body, endMark);
+    return only && [only];
+  }
   const calls: RawCall[] = [];
   do {
-    const fields = readFields(cursor, body, inList && !body.strict ? END_OF_ITEM : END_MARK);
-    if (!fields) return undefined;
-    const call = body.nameIsKey ? callUnderName(fields, cursor) : callIn(fields, cursor, body);
-    cursor.isOtherData = !call;
-    if (isWrapped && !inList) return call && [call];
+    const call = readEnvelope(cursor, body, endMark);
     if (!call || !endsCleanly(cursor)) return undefined;
     calls.push(call);
   } while (cursor.match(NEXT_ENVELOPE));
   return !inList || cursor.match(LIST_END) ? calls : undefined;
+}
+
+function readEnvelope(cursor: Cursor, body: EnvelopeBody, endMark: RegExp): RawCall | undefined {
+  const fields = readFields(cursor, body, endMark);
+  if (!fields) return undefined;
+  const call = body.nameIsKey ? callUnderName(fields, cursor) : callIn(fields, cursor, body);
+  cursor.isOtherData = !call;
+  return call;
 }
 
 /** Reads the envelope key by key, so that ordinary JSON is let go at its first foreign key or name. */

@@ -10,6 +10,7 @@ const CDATA_END = /\]\]>/;
 const DAMAGED_OPENER = /<[^<>/]{0,24}parameter[ =]/;
 // What is left of a value's opener in any format, when the format's own pattern can't read it.
 const ANY_OPENER = /<[^<>/]{0,24}(?:param|arg_key|arg_value)|<\|open\|>/;
+const REST_OF_KEY = /([^<>\n]{0,128})>/;
 const ONLY_CLOSERS = /(?:\s{0,64}<\/\w{1,20}>)?\s{0,64}$/;
 
 type Captures = Readonly<Record<string, string | undefined>>;
@@ -36,7 +37,7 @@ function readValues(
 ): [Captures, string][] | undefined {
   const values: [Captures, string][] = [];
   while (cursor.skipSpace() && !cursor.match(body.end)) {
-    const opener = cursor.match(body.key)?.groups;
+    const opener = readOpener(cursor, tool, body);
     if (body.declared && !declares(tool, opener?.key)) return undefined;
     if (opener || cursor.sees(DAMAGED_OPENER)) cursor.commit();
     if (opener?.key === undefined) return undefined;
@@ -47,28 +48,42 @@ function readValues(
   return values;
 }
 
+function readOpener(cursor: Cursor, tool: ToolDefinition | undefined, body: TagsBody): Captures | undefined {
+  const match = cursor.match(body.key);
+  if (!match?.[0].endsWith("=")) return match?.groups;
+  // A `=` may be the opener's `>`, mistyped, or part of a key that the tool declares.
+  const { pos } = cursor;
+  const key = `${match.groups?.key}=${cursor.match(REST_OF_KEY)?.[1]}`;
+  if (declares(tool, key)) return { ...match.groups, key };
+  cursor.pos = pos;
+  return match.groups;
+}
+
 function readValue(cursor: Cursor, body: TagsBody, opener: Captures): string | undefined {
   const start = cursor.pos;
   if (body.cdata && cursor.take("<![CDATA[") && !cursor.find(CDATA_END)) return undefined;
+  let quotesCall = false;
   while (!cursor.needsMore) {
     const closer = cursor.find(body.valueEnd);
     if (!closer) break;
+    const { groups = {} } = closer;
+    if (!endsValue(cursor, body, opener, groups)) continue;
     const text = cursor.text.slice(start, closer.index);
-    if (endsValue(cursor, body, opener, closer.groups ?? {}, text)) return text;
+    if (!lacksPrefix(opener, groups)) return text;
+    // A closer without its opener's prefix may belong to a call in another format that the value quotes.
+    quotesCall ||= text.search(body.key) >= 0;
+    if (!quotesCall) return text;
   }
   return undefined;
 }
 
 /** A closer counts only when the next value or the end of the call follows it. */
-function endsValue(cursor: Cursor, body: TagsBody, opener: Captures, closer: Captures, text: string): boolean {
+function endsValue(cursor: Cursor, body: TagsBody, opener: Captures, closer: Captures): boolean {
   if (closer.key !== undefined && closer.key !== opener.key) return false;
   const end = cursor.sees(body.end);
   const next = end ?? cursor.sees(body.key);
   if (!next) return false;
-  if (!lacksPrefix(opener, closer)) return true;
-  // A closer without its opener's prefix may belong to a call in another format that the value quotes.
-  if (text.search(body.key) >= 0) return false;
-  if (next.groups?.prefix) return true;
+  if (!lacksPrefix(opener, closer) || next.groups?.prefix) return true;
   return end !== undefined && markupGoesOn(cursor, body, opener.prefix ?? "", end.index + end[0].length);
 }
 

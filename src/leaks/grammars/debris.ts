@@ -1,6 +1,6 @@
 import type { Body, Grammar } from "../grammar.js";
 import { re, token } from "../patterns.js";
-import { DSML } from "./tag-parts.js";
+import { DSML, DSML_WITHOUT_BRACKET } from "./tag-parts.js";
 
 const first: Body = { type: "none", place: "first" };
 const last: Body = { type: "none", place: "last" };
@@ -15,8 +15,7 @@ const NAMESPACE = /(?:(?:minimax|seed|atem|xai|antml):)?/;
 /** Markers that carry no call and mean nothing to a reader. */
 export const DEBRIS: readonly Grammar[] = [
   { id: "dsml", open: re`<\/?${DSML}${DSML_TAG}?`, body: last },
-  // The server ate the `<`.
-  { id: "dsml", open: re`\/?[｜|]{1,2}DSML[｜|]{1,2}[ ]?${DSML_TAG}?`, body: besideCall },
+  { id: "dsml", open: re`\/?${DSML_WITHOUT_BRACKET}${DSML_TAG}?`, body: besideCall },
   { id: "kimi-k3", open: token("<|open|>response<|sep|>"), body: first },
   { id: "kimi-k3", open: /<\|close\|>response<\|sep\|>(?:<\|close\|>message<\|sep\|>)?/, body: last },
   // Python answers `>>>all` with `<built-in function all>`.

@@ -1,7 +1,7 @@
 import type { Grammar, TagsBody } from "../grammar.js";
 import { re, token } from "../patterns.js";
 import { GAP, QUOTE } from "./parts.js";
-import { CHILD_ELEMENTS, DSML, NAME_ATTRIBUTE } from "./tag-parts.js";
+import { CHILD_ELEMENTS, DSML, DSML_WITHOUT_BRACKET, NAME_ATTRIBUTE } from "./tag-parts.js";
 
 const PREFIX = re`${DSML}|[\w-]{1,16}:`;
 const KEY = re`${GAP}name = ${QUOTE}(?<key>[^"“”<>\n]{1,128}?)${QUOTE}`;
@@ -38,7 +38,7 @@ const STRAY_WORD = /(?:call|court|count)\r?\n/;
 
 /** Formats whose call tag has a `name` attribute. */
 export const INVOKES: readonly Grammar[] = [
-  ...invoke("dsml", re`(?:<${WRAPPER}>? )?<${DSML}invoke`),
+  ...invoke("dsml", re`(?:<${WRAPPER}>? |${DSML_WITHOUT_BRACKET}[a-z_]{1,20}> )?<${DSML}invoke`),
   ...invoke(
     "invoke",
     re`(?:${STRAY_WORD} )?(?:<${WRAPPER}> |(?:minimax:tool_call|function_calls)> )?(?:<(?:[\w-]{1,16}:)?)?invoke`,

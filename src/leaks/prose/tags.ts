@@ -14,14 +14,14 @@ export const LONGEST_TAG = 64;
 const THOUGHT_WORD =
   /think|thought|reason|reflect|scratch|monolog|analysis|deliberat|ponder|rationale|brainstorm|思考|思维/i;
 const THOUGHT_NAME = /(?:\w+:)?(?:cot|plan|planning|draft|inner|internal)/;
-const QUOTATION_NAME = /pre|code|blockquote|q|quote|quoted|quotation|cite|samp|kbd|tt|xmp|textarea|examples?/;
+const QUOTATION_NAME = /pre|code|blockquote|q|quote|quoted|quotation|cite|samp|kbd|tt|xmp|textarea|details|examples?/;
 const QUOTATION_TAG = new RegExp(re`^.\/?${QUOTATION_NAME}.$`, "i");
 const THOUGHT_TAG = new RegExp(re`${THOUGHT_WORD}|^.\/?${THOUGHT_NAME}.$`, "i");
 
 // `<mm:think>`, `</think:opensource>`, `◁/think▷`, `[/THINK]`, or the start of a tag with attributes.
 const ELEMENT = /^[<[◁](?<slash>\/?)(?<name>[\p{L}_][\p{L}\d_:|.-]*)[>\]▷ ]$/u;
 const SPECIAL_TOKEN = /^<[|｜].+[|｜]>$/;
-const CLOSING_TOKEN = /^<[|｜](?:\/|end|close)|(?:end|stop)[|｜]>$/i;
+const CLOSING_TOKEN = /\/|end|close|stop/i;
 const BRACKETED_NAME = /^(?:THINK|quote|QUOTE|code|CODE)$/;
 
 // Special tokens seldom pair by name, so any of them closes any other.
@@ -45,7 +45,15 @@ const IRREGULAR = new Map<string, Tag>([
 const IRREGULAR_TAGS = [...IRREGULAR.keys()];
 
 /** These end any kind of message, so they close a thought only if one is open. */
-export const ENDS_MESSAGE = new Set(["<|end|>", "<|end_message|>", "<|start|>", "<|eom|>"]);
+export const ENDS_MESSAGE = new Set([
+  "<|end|>",
+  "<|end_message|>",
+  "<|start|>",
+  "<|eom|>",
+  "<|answer|>",
+  "<|response|>",
+  "<|content|>",
+]);
 
 const BRACKETED = /<[^<>\s]{1,62}[> ]|◁[^◁▷\s]{1,62}▷|\[[^[\]\s<]{1,62}\]/;
 /** Matches whatever `tagOf` may know. */

@@ -155,6 +155,7 @@ export const MARKED = {
     dsml("｜｜DSML｜｜ ", "calls"),
     invoke(D, TYPES),
     invoke(D),
+    dsml().slice(1),
     dsml().replaceAll(`</${D}parameter`, "</parameter"),
     dsml().replace(`20</${D}parameter`, "20</parameter"),
     dsml().replace(/<\/｜DSML｜(?!tool)/g, "</"),

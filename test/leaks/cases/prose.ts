@@ -25,6 +25,7 @@ export const THOUGHTS = [
   ["[THINK]", "[/THINK]"],
   ["<|START_THINKING|>", "<|END_THINKING|>"],
   ["<|begin_of_thought|>", "<|end_of_thought|>"],
+  ["<|plamo:begin_think:plamo|>", "<|plamo:end_think:plamo|>"],
   ["<|think|>", "<|/think|>"],
   ["<|inner_prefix|>", "<|inner_suffix|>"],
   ["<｜begin▁of▁thinking｜>", "<｜end▁of▁thinking｜>"],
@@ -53,6 +54,7 @@ export const RESULTS = [
 /** Text between two calls that is no result. */
 export const LEAD_INS = [
   "And now the other:",
+  "Now save the results:",
   "Next, I will write the results to a file.",
   "Step 2: check the output folder.",
   'Then "b.txt":',
