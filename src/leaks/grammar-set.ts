@@ -49,7 +49,7 @@ export class GrammarSet {
     if (!this.mayStart(text.charCodeAt(start))) return [];
     let prefix = this.root;
     const end = Math.min(text.length, start + LONGEST_PREFIX);
-    for (let at = start; at < end && prefix.grammars.length > 1; at++) {
+    for (let at = start; at < end && prefix.grammars.length > 0; at++) {
       const code = text.charCodeAt(at);
       let longer = prefix.child;
       while (longer && longer.code !== code) longer = longer.sibling;

@@ -54,7 +54,8 @@ export class MarkupFinder {
   }
 
   marked(source: Source, start: number, place: Place = "line"): Attempt {
-    return attempt(source, start, this.grammars.startingAt(source.text, start), place);
+    const grammars = this.grammars.startingAt(source.text, start);
+    return grammars.length === 0 ? NONE : attempt(source, start, grammars, place);
   }
 
   /** Where the closers at the start of the text end, if it follows a call that was removed. */

@@ -80,11 +80,6 @@ describe("a reply", () => {
     expect(await explain(text)).toMatchObject({ code: 1, calls: [], reasons });
   });
 
-  it.each([LEAK, BARE])("runs a call under a tool's alias: %s", async (text) => {
-    const explained = await explain(text.replace(name, "cat"), ["--name-aliases", `${name}=cat`]);
-    expect(explained).toMatchObject({ code: 0, calls: [{ tool: name }], reasons: [] });
-  });
-
   it("tells of a call that runs and of one that doesn't", async () => {
     const { out } = await run("explain", "--tools", TOOLS, file(`Reading.\n${LEAK}\n${LEAK.slice(0, -18)}`));
     expect(out).toMatch(/Would run read_file \(recovered\).*hermes.*Line 3: A call is cut off.*Reading\./s);

@@ -33,7 +33,15 @@ or one that could not be repaired; 2 wrong arguments or a wrong file.`,
     const { values, positionals } = parseArgs({
       args,
       allowPositionals: true,
-      options: { tools: string, tool: string, model: string, "tool-effects": string, "name-aliases": string, strict: boolean, json: boolean },
+      options: {
+        tools: string,
+        tool: string,
+        model: string,
+        "tool-effects": string,
+        "name-aliases": string,
+        strict: boolean,
+        json: boolean,
+      },
     });
     const { tools: list, tool, model = "unknown" } = values;
     const options = repairOptionsFrom(values);

@@ -15,7 +15,7 @@ const NAMESPACE = /(?:(?:minimax|seed|atem|xai|antml):)?/;
 /** Markers that carry no call and mean nothing to a reader. */
 export const DEBRIS: readonly Grammar[] = [
   { id: "dsml", open: re`<\/?${DSML}${DSML_TAG}?`, body: last },
-  { id: "dsml", open: re`\/?${DSML_WITHOUT_BRACKET}${DSML_TAG}?`, body: besideCall },
+  { id: "dsml", open: re`${DSML_WITHOUT_BRACKET}${DSML_TAG}?`, body: besideCall },
   { id: "kimi-k3", open: token("<|open|>response<|sep|>"), body: first },
   { id: "kimi-k3", open: /<\|close\|>response<\|sep\|>(?:<\|close\|>message<\|sep\|>)?/, body: last },
   // Python answers `>>>all` with `<built-in function all>`.

@@ -8,7 +8,7 @@ const BARS = /[｜|‖ ]{0,7}/;
 /** At least one bar, since `<DSML>` alone is a directory service's XML. */
 export const DSML = re`[ ]?(?:[｜|‖]${BARS}DSML|DSML[ ]?[｜|‖])${BARS}`;
 /** What is left when the server ate the `<`. */
-export const DSML_WITHOUT_BRACKET = /[｜|]{1,2}DSML[｜|]{1,2} ?/;
+export const DSML_WITHOUT_BRACKET = /｜{1,2}DSML｜{1,2} ?/;
 
 /** Each value in an element that has its key's name. */
 export const CHILD_ELEMENTS: Omit<TagsBody, "end"> = {

@@ -16,7 +16,7 @@ const THOUGHT_WORD =
 const THOUGHT_NAME = /(?:\w+:)?(?:cot|plan|planning|draft|inner|internal)/;
 const QUOTATION_NAME = /pre|code|blockquote|q|quote|quoted|quotation|cite|samp|kbd|tt|xmp|textarea|details|examples?/;
 const QUOTATION_TAG = new RegExp(re`^.\/?${QUOTATION_NAME}.$`, "i");
-const THOUGHT_TAG = new RegExp(re`${THOUGHT_WORD}|^.\/?${THOUGHT_NAME}.$`, "i");
+const KNOWN_TAG = new RegExp(re`${THOUGHT_WORD}|^.\/?(?:${THOUGHT_NAME}|${QUOTATION_NAME}).$`, "i");
 
 // `<mm:think>`, `</think:opensource>`, `◁/think▷`, `[/THINK]`, or the start of a tag with attributes.
 const ELEMENT = /^[<[◁](?<slash>\/?)(?<name>[\p{L}_][\p{L}\d_:|.-]*)[>\]▷ ]$/u;
@@ -74,13 +74,12 @@ for (const tag of IRREGULAR_TAGS) {
 export function tagOf(text: string): Tag | undefined {
   const irregular = IRREGULAR.get(text);
   if (irregular) return irregular;
-  const isQuotation = QUOTATION_TAG.test(text);
-  if (!isQuotation && !THOUGHT_TAG.test(text)) return undefined;
+  if (!KNOWN_TAG.test(text)) return undefined;
   if (SPECIAL_TOKEN.test(text)) return CLOSING_TOKEN.test(text) ? CLOSES_THOUGHT : OPENS_THOUGHT;
   const { slash, name: written } = ELEMENT.exec(text)?.groups ?? {};
   if (written === undefined) return undefined;
   const closes = slash === "/";
   // A word in square brackets is more often a label or a link, which nothing closes.
   if (text.startsWith("[") && !closes && !(BRACKETED_NAME.test(written) && text.endsWith("]"))) return undefined;
-  return { holds: isQuotation ? "quotation" : "thought", name: written.toLowerCase(), closes };
+  return { holds: QUOTATION_TAG.test(text) ? "quotation" : "thought", name: written.toLowerCase(), closes };
 }
