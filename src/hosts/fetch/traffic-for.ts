@@ -1,9 +1,10 @@
-import { type Check, listOf } from "../../base/option-checks.js";
+import { BOOLEAN, type Check, listOf } from "../../base/option-checks.js";
 import type { ToolRepairOptions } from "../../pipeline/options.js";
 import { Pipeline } from "../../pipeline/pipeline.js";
 import { chat } from "../chat/index.js";
 import { Traffic } from "../http/traffic.js";
 import type { Wire } from "../http/wire.js";
+import { responses } from "../responses/index.js";
 
 export const APIS = ["chat", "messages", "responses"] as const;
 
@@ -11,10 +12,13 @@ export const APIS = ["chat", "messages", "responses"] as const;
 export interface TrafficOptions extends ToolRepairOptions {
   /** The APIs to repair. Requests to the others pass through. Default: all. */
   apis?: readonly (typeof APIS)[number][];
+  /** On the Responses API, offer namespaced and custom tools as plain functions, for a server that drops them. Default: `false`. */
+  plainTools?: boolean;
 }
 
 const TRAFFIC_CHECKS: Record<Exclude<keyof TrafficOptions, keyof ToolRepairOptions>, Check> = {
   apis: listOf(APIS.map((api) => `"${api}"`).join(", "), (api) => APIS.some((known) => known === api)),
+  plainTools: BOOLEAN,
 };
 
 /** `extra` names the options that the host adds, and `print` shows a warning. */
@@ -24,7 +28,10 @@ export function trafficFor(
   print?: (message: string) => unknown,
 ): Traffic {
   const pipeline = new Pipeline(options, { ...TRAFFIC_CHECKS, ...extra });
-  const wires: readonly Wire[] = [chat];
+  const wires: readonly Wire[] = [
+    chat,
+    responses({ plainTools: options.plainTools === true && !pipeline.settings.observe }),
+  ];
   const apis: readonly string[] = options.apis ?? APIS;
   return new Traffic(
     pipeline,

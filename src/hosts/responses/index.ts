@@ -1,0 +1,64 @@
+import type { Fields } from "../http/fields.js";
+import type { Wire } from "../http/wire.js";
+import { ResponsesDecoder } from "./decoder.js";
+import { type Asked, ResponsesEncoder } from "./encoder.js";
+import { editHistory, messagesOf, readHistory, withReminder } from "./history.js";
+import { withPlainTools } from "./plain-tools.js";
+import { readRequest, withSchemas } from "./request.js";
+import { errorBody, inputOf } from "./shapes.js";
+import { StoredResponses } from "./stored.js";
+import { Toolbox } from "./toolbox.js";
+
+/** OpenAI's Responses API. Each wire has its own memory of the responses that it has changed. */
+export function responses({ plainTools }: { readonly plainTools: boolean }): Wire {
+  const stored = new StoredResponses();
+  const known = new WeakMap<Fields, Asked>();
+  const read = (given: Fields): Asked => {
+    const asked = known.get(given) ?? readAnew(given);
+    known.set(given, asked);
+    return asked;
+  };
+  const readAnew = (given: Fields): Asked => {
+    const request = stored.complete(given);
+    return {
+      request,
+      toolbox: new Toolbox(request, plainTools),
+      onChange: (difference) => stored.remember(request, difference),
+    };
+  };
+
+  const wire = {
+    api: "responses",
+    route: /\/responses\/?$/,
+    needs: { holds: "blocks", refuses: "bad-json-or-name", runsCallsAfter: ["completed"], wholeNumbers: true },
+    messagesOf(given) {
+      const isRequest = typeof given.input === "string" || Array.isArray(given.input) || Boolean(given.prompt);
+      // A background response is fetched or resumed by other routes, which would give it as the server has it.
+      return isRequest && !given.background ? messagesOf(read(given).request) : undefined;
+    },
+    isSentOnce: ({ conversation }: Fields) => Boolean(conversation),
+    readHistory: (given) => readHistory(inputOf(read(given).request), read(given).toolbox),
+    readRequest: (given) => readRequest(given, read(given).toolbox),
+    writeRequest(given, { edits, schemaToSend }) {
+      const { request, toolbox } = read(given);
+      const edited = edits.size > 0 ? { ...request, input: editHistory(inputOf(request), edits, toolbox) } : request;
+      const own = stored.withoutShadows(edited, request);
+      const offered = plainTools ? withPlainTools(own, toolbox) : own;
+      return schemaToSend ? withSchemas(offered, schemaToSend) : offered;
+    },
+    withReminder,
+    decodeWhole(response, given) {
+      const isFinished =
+        Array.isArray(response.output) && response.status !== "queued" && response.status !== "in_progress";
+      return isFinished ? [new ResponsesDecoder(read(given).toolbox).whole(response)] : undefined;
+    },
+    encodeWhole([parts = []], given) {
+      const encoder = new ResponsesEncoder(read(given), false);
+      encoder.encode(parts);
+      return encoder.final ?? {};
+    },
+    encoder: (given) => new ResponsesEncoder(read(given), true),
+    errorBody,
+  } satisfies Wire & { isSentOnce: unknown };
+  return wire;
+}
