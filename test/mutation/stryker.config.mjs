@@ -1,0 +1,35 @@
+// Breaks the code that decides what runs, in one small way at a time, and checks that a test fails each time.
+// Each target has its own tests, since a mutant that survives is run against every test that reaches it.
+const TARGETS = {
+  loss: {
+    mutate: ["src/repair/{loss,ledger,selectors,effects}.ts"],
+    testFiles: ["test/repair/{rules,loss,effects,custom-rules}.test.ts"],
+  },
+  rules: {
+    mutate: ["src/repair/rules/*.ts", "src/repair/renames.ts"],
+    testFiles: ["test/repair/{rules,loss}.test.ts"],
+  },
+  gates: {
+    mutate: ["src/pipeline/stages/{gates,calls,leaks,copies}.ts"],
+    testFiles: ["test/gates/gates.test.ts", "test/gates/stages.test.ts"],
+  },
+};
+
+const target = process.env.MUTATE;
+if (!Object.hasOwn(TARGETS, target)) throw new Error(`Set MUTATE to one of ${Object.keys(TARGETS).join(", ")}.`);
+
+export default {
+  ...TARGETS[target],
+  testRunner: "vitest",
+  vitest: { configFile: "test/vitest.config.ts", related: false },
+  coverageAnalysis: "perTest",
+  // A constant is read once, when its module loads, so each such mutant would need a run of its own.
+  ignoreStatic: true,
+  concurrency: 1,
+  timeoutMS: 20_000,
+  ignorePatterns: ["dist", ".cache"],
+  tempDirName: `.cache/stryker-${target}`,
+  reporters: ["clear-text", "json", "progress-append-only"],
+  clearTextReporter: { reportTests: false, logTests: false },
+  jsonReporter: { fileName: `.cache/mutation-${target}.json` },
+};
