@@ -3,6 +3,8 @@ export interface ToolDefinition {
   readonly name: string;
   /** The group that the tool is offered in. Its `name` is then `NAMESPACE__TOOL`. */
   readonly namespace?: string | undefined;
+  /** The tool takes one text and no JSON. In a call's arguments, that text stands alone under this key. */
+  readonly textKey?: string | undefined;
   /** A JSON Schema. A tool without one is only ever matched by its exact name, and is never repaired. */
   readonly inputSchema?: unknown;
   /** The host's own hints about what the tool does, as MCP writes them. */

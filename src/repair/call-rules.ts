@@ -21,6 +21,7 @@ export const CALL_RULES = {
     "arguments inside the tool's name, ran with them as arguments",
     "Keep the name to itself.",
   ),
+  "custom-tool": keeps("the tool's text under a key, ran with that text", "Call this tool as it was offered."),
   "parallel-wrapper": keeps("calls inside multi_tool_use.parallel, ran each by itself", ONE_CALL_EACH),
   "several-objects": infers("several objects as one call, ran each as a call", ONE_CALL_EACH),
   "repeated-object": keeps("a repeated or empty object beside the arguments, ran once", "Send one object."),

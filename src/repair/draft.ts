@@ -41,7 +41,7 @@ export function draftCall(
   const repairs = reading.rules.map((rule) => callRepair(rule, reading.inferred.includes(rule) ? INFERS : undefined));
   if (input !== call.input) repairs.unshift(callRepair("arguments-in-name"));
   else if (tool !== call.toolName) {
-    repairs.unshift(callRepair("tool-name", { sent: `the name ${quote(call.toolName)}, ran ${quote(tool)}` }));
+    repairs.unshift(callRepair("tool-name", { sent: `the name ${quote(call.toolName)}, ran ${calledAs(name.tool)}` }));
   }
   const values = reading.values.length > 1 ? distinctObjects(reading.values) : reading.values;
   if (values.length < reading.values.length) repairs.push(callRepair("repeated-object"));
@@ -49,6 +49,12 @@ export function draftCall(
   if (values.length > limits.calls) throw new LimitError("calls");
   if (repairs.some((repair) => disabled.has(repair.rule))) return faultIn(tool, "syntax");
   return { values, repairs, sources: reading.sources, isLoose: reading.isLoose };
+}
+
+/** The model must not learn our joined name for a tool that it has to call by two fields. */
+function calledAs({ name, namespace }: ToolDefinition): string {
+  if (!namespace) return quote(name);
+  return `${quote(name.slice(`${namespace}__`.length))} in the namespace ${quote(namespace)}`;
 }
 
 /** The tool that a name means, unless the rule for names is off or the tool is exempt from it. */

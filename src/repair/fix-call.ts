@@ -4,12 +4,14 @@ import { Checker } from "../schema/checker.js";
 import { findProblems, type Problem } from "../schema/problems.js";
 import { type Shape, shapeOf } from "../schema/shape.js";
 import { type Draft, draftCall } from "./draft.js";
-import { checkLoss, type RepairedCall } from "./loss.js";
+import { checkLoss, type RepairedCall, secondReading } from "./loss.js";
 import type { ResolvedName } from "./names.js";
 import type { RepairSettings } from "./options.js";
 import type { CallRequest } from "./repair-call.js";
+import { holdsEdgeToken, templateToken } from "./rules/template-token.js";
 import { MAY_HOLD_WHOLE_FLOAT } from "./rules/whole-number.js";
 import { areSeparateCalls } from "./several.js";
+import { fixTextCall } from "./text-tool.js";
 import { type Failure, type FixedCall, faultIn, invalid } from "./verdict.js";
 import { Walk } from "./walk.js";
 
@@ -56,6 +58,7 @@ export function fixCall(
   const job = jobFor(call, tool, request, settings);
   const draft = draftCall(call, name, job.shape, settings, request.cutOff === true);
   if ("error" in draft) return lastValueWins(call, job) ?? draft;
+  if (tool.textKey !== undefined) return fixTextCall(call, draft, { ...tool, textKey: tool.textKey }, settings);
 
   const valid: ValidCall[] = [];
   for (const sent of draft.values) {
@@ -96,6 +99,10 @@ function mendValue(sent: Json, draft: Draft, job: Job): ValidCall | Failure {
   const problems = isValid && walk.unknownKeys === 0 ? [] : findProblems(ran, shape, checker);
   const repairs = draft.repairs.length > 0 ? [...draft.repairs, ...walk.repairs] : walk.repairs;
   if (draft.isLoose && problems.some(({ kind }) => kind === "unknown-key")) return faultIn(tool.name, "syntax");
+  // A token on one value shows that the same on another is debris too, even where the schema would take it.
+  if (repairs.some(({ rule }) => rule === templateToken.id) && holdsEdgeToken(ran)) {
+    return secondReading(tool.name, templateToken.advice);
+  }
   const toleratesUnknown = !settings.strict && repairs.length > 0 && draft.values.length === 1;
   if (isValid && (problems.length === 0 || toleratesUnknown)) return { tool, sent, ran, repairs, problems };
   return invalid(tool.name, problems, ran === sent ? problems : findProblems(sent, shape, checker));

@@ -81,7 +81,10 @@ function isOffByDefault(field: Shape): boolean {
 }
 
 function inferenceFailure(tool: string, { account, advice }: Repair): Failure {
-  if (account?.drops?.length) return dropFailure(tool, account.drops);
+  return account?.drops?.length ? dropFailure(tool, account.drops) : secondReading(tool, advice);
+}
+
+export function secondReading(tool: string, advice: string): Failure {
   const error = `The arguments for ${tool} have more than one reading, so nothing ran. ${advice}`;
   return { tool, issues: [{ code: "ambiguous" }], error: sanitize(error) };
 }

@@ -53,6 +53,7 @@ const TABLE = {
     beside("recursive", boolean),
     beside("force", { ...boolean, default: false }),
     beside("matchCase", boolean),
+    beside("force", { anyOf: [boolean, { not: {} }] }),
   ],
   "read write": [
     beside("olderThan", integer),
@@ -63,6 +64,23 @@ const TABLE = {
     beside("recursive", { ...boolean, default: true }),
     beside("recursive", { ...boolean, description: "Defaults to true." }),
     beside("recursive", { anyOf: [boolean, integer] }),
+    beside("recursive", { anyOf: [{ const: false }, { const: true, default: true }] }),
+    [
+      "set_owner",
+      closed({ task_id: integer, user_id: integer, "due?": string }),
+      { task_id: 1, user_id: 2, due: null },
+    ],
+    ["set_width", closed({ width: integer, "unit?": string }), { width: 1, unit: null }],
+    [
+      "edit_rows",
+      closed({ rows: list(closed({ id: integer, "v?": integer })) }),
+      {
+        rows: [
+          { id: 1, v: null },
+          { id: 2, v: 3 },
+        ],
+      },
+    ],
     beside("milestoneId", integer, null, "update_ticket"),
     beside("parentTicketId", integer, null, "update_ticket"),
     beside("id", integer, null, "create_ticket"),
@@ -86,6 +104,9 @@ const TABLE = {
     ["update_ticket", closed({ id: integer, "due?": string }), { id: 7, due: null }],
     ["patchUser", closed({ userId: integer, set: closed({ "bio?": string }) }), { userId: 7, set: { bio: null } }],
     ["set_due_date", closed({ task_id: integer, "due?": string }), { task_id: 7, due: null }],
+    ["set_due_date", closed({ parent_task_id: integer, "due?": string }), { parent_task_id: 7, due: null }],
+    ["edit_rows", closed({ rows: list(closed({ id: integer, "v?": integer })) }), { rows: [{ id: 1, v: null }] }],
+    beside("box_id", integer, null, "close_boxes"),
     beside("limit", integer, "None"),
     beside("access", oneOf("read", "write"), "null"),
     plain({ v: "None" }, closed({ v: { anyOf: [oneOf("a"), { type: "null" }] } })),
@@ -115,6 +136,10 @@ test("a stopped call is told what to send", () => {
     issues: [{ code: "wrong", path: "where", expected: "string", received: "null" }],
     error: expect.stringContaining("where: expected string, got null. Leave it out only if"),
   });
+  expect(repair(...beside("limit", integer, "None")).issues).toMatchObject([{ code: "wrong", path: "limit" }]);
+  expect(repair("rm", READ, { ...A, extra: null }).error).toContain("extra: no such field");
+  expect(repair("rm", closed({ "path?": string }), "null").error).toContain("arguments: expected object, got null");
+  expect(repair("bash", BASH, "ls").issues).toEqual([{ code: "ambiguous" }]);
   expect(repair("bash", BASH, '{"command":"a"}{"command":"b"}').error).toMatch(
     /nothing ran. Make each call separately/,
   );
@@ -138,7 +163,13 @@ test("a call in the parallel wrapper is held to its own tool's effect", () => {
 
 describe("a faulty rule is caught, even on a tool that reads", () => {
   const passes = (sent, ran, account, ruleClass = "keeps") => {
-    const repairs = [{ rule: "faulty", advice: "", change: "", class: ruleClass, account }];
+    const repairs = [{}, account].map((one) => ({
+      rule: "faulty",
+      advice: "",
+      change: "",
+      class: ruleClass,
+      account: one,
+    }));
     return !checkLoss({ tool: { name: "read" }, sent, ran, repairs }, repairSettings({}));
   };
   const converts = (from, to) => ({ converts: { from: [from], to: [to] } });
@@ -153,6 +184,14 @@ describe("a faulty rule is caught, even on a tool that reads", () => {
     ["converts to something else", { a: "1" }, { a: 2 }, converts("1", 1)],
     ["converts what was never sent", { a: 1 }, { a: 1, b: 2 }, converts("2", 2)],
     ["hides a loss in a conversion", { a: [1, 2] }, { a: 1 }, converts([1, 2], 1)],
+    ["calls one true copy and one false", { a: 1, b: 1, c: 2 }, { a: 1 }, { copies: [1, 2] }],
+    [
+      "drops a value among placeholders",
+      { a: 1, b: null, c: 0 },
+      { a: 1 },
+      { drops: [{ value: null }, { value: 0 }] },
+      "drops",
+    ],
     ["calls the only one a copy", { a: 1, b: 2 }, { a: 1 }, { copies: [2] }],
     ["drops, and says that it keeps", { a: 1, b: null }, { a: 1 }, drops(null)],
     ["calls a value a placeholder", { a: 1, b: 0 }, { a: 1 }, drops(0), "drops"],

@@ -8,8 +8,13 @@ import values from "./cases/values.js";
 const CASES = { ...calls, ...keys, ...values };
 const textOf = (sent) => (typeof sent === "string" ? sent : JSON.stringify(sent));
 
-function repair(inputSchema, sent, { name = "tool", model = "any", tools = [], effect = "read" } = {}, options = {}) {
-  const request = { tools: [{ name: "tool", inputSchema, effect }, ...tools], modelId: model };
+function repair(
+  inputSchema,
+  sent,
+  { name = "tool", model = "any", tools = [], effect = "read", textKey = undefined } = {},
+  options = {},
+) {
+  const request = { tools: [{ name: "tool", inputSchema, effect, textKey }, ...tools], modelId: model };
   return createCallRepair(options)({ toolName: name, input: textOf(sent) }, request);
 }
 

@@ -1,3 +1,4 @@
+import { isObject, type Json } from "../../json/value.js";
 import { meets } from "../../schema/bounds.js";
 import { fieldName } from "../../schema/place.js";
 import { isProse, roleOf } from "../../schema/roles.js";
@@ -24,6 +25,12 @@ export const templateToken: Rule = {
     return isBalanced && isProse(roleOf(fieldName(place), shape)) ? undefined : convert(value, inner);
   },
 };
+
+/** Whether a string anywhere in the value still has a token at its edge. */
+export function holdsEdgeToken(value: Json): boolean {
+  if (typeof value === "string") return withoutEdgeTokens(value) !== undefined;
+  return (Array.isArray(value) || isObject(value)) && Object.values(value).some(holdsEdgeToken);
+}
 
 /** The text between the tokens at its edges. Nothing, if it has none there, or more inside. */
 export function withoutEdgeTokens(text: string): string | undefined {

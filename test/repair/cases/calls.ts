@@ -65,6 +65,12 @@ export default {
       [READ, "", { name: "tool(path=target)" }],
     ],
   },
+  "custom-tool": {
+    fixes: [[closed({ input: string }), { patch: "x" }, { input: "x" }, { textKey: "input" }]],
+    leaves: [{ patch: "x", dry: true }, { patch: 1 }, { input: "x" }, '{"a":"x"}{"a":"y"}', "{patch: x}"].map(
+      (sent) => [closed({ input: string }), sent, { textKey: "input" }],
+    ),
+  },
   "parallel-wrapper": {
     fixes: [
       [READ, { tool_uses: [use("functions.tool", A), use("tool", { file: "/b" })] }, [A, { path: "/b" }], PARALLEL],

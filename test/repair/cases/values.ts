@@ -374,6 +374,8 @@ export default {
     ],
     leaves: [
       [READ, { path: "/a</arg_value>" }, { model: "gpt-5" }],
+      [READ, { path: "/a</arg_value>", limit: "5</arg_value>" }],
+      [closed({ paths: list(string), limit: integer }), { paths: ["/a", '<|"|>/b'], limit: '5<|"|>' }],
       [GREP, { pattern: "</arg_value>" }, { model: "glm-5" }],
       [WRITE, { ...A, content: "<arg_value>v</arg_value>" }, { model: "glm-5" }],
       [WRITE, { ...A, content: 'Strings look like <|"|>this<|"|>' }, { model: "gemma-4" }],
