@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { answerHook } from "../../src/hosts/claude-code/index.js";
 import { PendingNotes } from "../../src/hosts/claude-code/pending-notes.js";
-import { resolveOptions } from "../../src/pipeline/options.js";
+import { Pipeline } from "../../src/pipeline/pipeline.js";
 
 // The payloads follow the documented hook contract. Claude Code itself is not run.
 const payload = (hook_event_name: string, tool_name: string, tool_input: object, session_id = "session") => {
@@ -32,7 +32,7 @@ beforeEach(() => {
 });
 
 function answer(event: object, modelId = "claude", notesDir = dir) {
-  const setup = { settings: resolveOptions({}), modelId, notes: new PendingNotes(notesDir) };
+  const setup = { pipeline: new Pipeline({}), modelId, notes: new PendingNotes(notesDir) };
   return answerHook(event, setup)?.hookSpecificOutput;
 }
 
@@ -111,4 +111,17 @@ test.each([
     stdout: "",
     stderr: expect.stringMatching(/^tool-repair: /),
   });
+});
+
+test.each([undefined, ""])("with a session id of %j the note goes at once, and nothing is kept", (session_id) => {
+  expect(answer({ ...PRE, session_id })).toMatchObject({ additionalContext: NOTE });
+  expect(readdirSync(dir)).toEqual([]);
+});
+
+test("a note reaches neither a subagent's call nor a later one with the same id", () => {
+  const after = payload("PostToolUse", "Write", PLAIN);
+  answer(PRE);
+  expect(answer({ ...after, agent_id: "helper" })).toBeUndefined();
+  answer(payload("PreToolUse", "Write", PLAIN));
+  expect(answer(after)).toBeUndefined();
 });

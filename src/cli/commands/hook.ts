@@ -4,7 +4,7 @@ import { PendingNotes } from "../../hosts/claude-code/pending-notes.js";
 import { parseStrict } from "../../json/value.js";
 import { fileLog } from "../../node/file-log.js";
 import type { RepairEvent } from "../../pipeline/events.js";
-import { resolveOptions } from "../../pipeline/options.js";
+import { Pipeline } from "../../pipeline/pipeline.js";
 import type { Command } from "../command.js";
 import { readText, STDIN } from "../read-text.js";
 import { print, warn } from "../terminal.js";
@@ -50,7 +50,7 @@ async function answer(args: string[]): Promise<void> {
   const written: unknown[] = [];
   const onRepair = (event: RepairEvent): unknown => written.push(log?.(event));
   const output = answerHook(parseStrict(await readText(STDIN)), {
-    settings: resolveOptions({ observe: values.observe, reportClean: true, onRepair }),
+    pipeline: new Pipeline({ observe: values.observe, reportClean: true, onRepair }),
     modelId: values.model || process.env.ANTHROPIC_MODEL || "unknown",
     notes: new PendingNotes(),
   });

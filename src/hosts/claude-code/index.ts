@@ -1,8 +1,9 @@
 import { isString } from "../../base/option-checks.js";
 import { isRecord } from "../../json/value.js";
-import { Turn } from "../../pipeline/old/turn.js";
-import type { Settings } from "../../pipeline/options.js";
+import type { HostNeeds } from "../../pipeline/parts.js";
+import type { Pipeline } from "../../pipeline/pipeline.js";
 import { type RepairRecord, tagged } from "../../pipeline/record.js";
+import { gather, repairResponse } from "../../pipeline/whole.js";
 import type { PendingNotes } from "./pending-notes.js";
 import { knownPart } from "./tools.js";
 
@@ -16,21 +17,28 @@ export interface HookOutput {
 }
 
 export interface HookSetup {
-  readonly settings: Settings;
+  readonly pipeline: Pipeline;
   readonly modelId: string;
   readonly notes: PendingNotes;
 }
 
+/** A hook sees one whole call, which the host has already accepted. */
+const NEEDS: HostNeeds = {
+  holds: "whole",
+  refuses: "bad-json",
+  resender: "host",
+  isRequestFixed: true,
+  runsCallsAfter: ["tool_use"],
+};
 const AFTER_TOOL = ["PostToolUse", "PostToolUseFailure"];
 
 /** The answer to one hook event, if it needs one. Only `PreToolUse` judges a call, so each is reported once. */
-export function answerHook(payload: unknown, { settings, modelId, notes }: HookSetup): HookOutput | undefined {
+export function answerHook(payload: unknown, setup: HookSetup): HookOutput | undefined {
+  const { notes } = setup;
   if (!isRecord(payload) || !isString(payload.hook_event_name))
     throw new Error("The input is not a JSON object with a hook_event_name.");
   const { hook_event_name: hookEventName, tool_name: name, tool_input: input } = payload;
-  // Ids repeat across conversations, so a note is kept only for a call whose session is known.
-  const ids = [payload.session_id, payload.tool_use_id];
-  const key = ids.every(isString) ? JSON.stringify(ids) : undefined;
+  const key = keyOf(payload);
 
   if (AFTER_TOOL.includes(hookEventName)) {
     const note = key && notes.take(key)?.note;
@@ -38,7 +46,9 @@ export function answerHook(payload: unknown, { settings, modelId, notes }: HookS
   }
   if (hookEventName !== "PreToolUse") return undefined;
   if (!isString(name) || !isRecord(input)) throw new Error("The input has no tool_name or no tool_input object.");
-  const repaired = repairInput(name, input, settings, modelId);
+  // An earlier call with this id may have been denied, and so have left its note behind.
+  if (key) notes.take(key);
+  const repaired = repairInput(name, input, payload.tool_use_id, setup);
   if (!repaired) return undefined;
   const { updatedInput, record } = repaired;
   const isKept = !record.note || (key !== undefined && keep(notes, key, record));
@@ -48,13 +58,25 @@ export function answerHook(payload: unknown, { settings, modelId, notes }: HookS
   };
 }
 
-function repairInput(toolName: string, input: Record<string, unknown>, settings: Settings, modelId: string) {
+/** Ids repeat across conversations, so a note is kept only for a call whose session is known. Subagents share a session. */
+function keyOf({
+  session_id: session,
+  agent_id: agent,
+  tool_use_id: call,
+}: Record<string, unknown>): string | undefined {
+  const isKnown = [session, call].every((id) => isString(id) && id !== "");
+  return isKnown ? JSON.stringify([session, agent, call]) : undefined;
+}
+
+function repairInput(toolName: string, input: Record<string, unknown>, id: unknown, { pipeline, modelId }: HookSetup) {
   const known = knownPart(toolName, input);
   if (!known) return undefined;
-  const turn = new Turn(settings, { modelId, tools: [known.tool] });
-  turn.call({ toolName, input: JSON.stringify(known.input) });
-  const [call] = turn.end("tool-calls").calls;
-  if (call?.record?.outcome !== "repaired") return undefined;
+  const { parts } = repairResponse(pipeline.turn({ modelId, tools: [known.tool] }, NEEDS), [
+    { type: "call", block: id, id: isString(id) ? id : "", toolName, input: JSON.stringify(known.input) },
+    { type: "finish", reason: "tool_use" },
+  ]);
+  const [call] = gather(parts).content;
+  if (call?.type !== "call" || call.record?.outcome !== "repaired") return undefined;
   // `updatedInput` replaces the whole input.
   const updatedInput: Record<string, unknown> = { ...input, ...JSON.parse(call.input) };
   return { updatedInput, record: call.record };
