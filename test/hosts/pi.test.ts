@@ -24,7 +24,7 @@ beforeEach(() => {
 });
 afterEach(() => void vi.unstubAllEnvs());
 
-function load(stored?: object, entries: SessionEntry[] = []) {
+function load(stored?: object, entries: SessionEntry[] = [], annotations?: object) {
   if (stored) writeFileSync(file, JSON.stringify({ version: 1, ...stored }));
   const handlers = new Map<string, (event: never, context: Context) => unknown>();
   const commands = new Map<string, Parameters<Pi["registerCommand"]>[1]>();
@@ -38,7 +38,7 @@ function load(stored?: object, entries: SessionEntry[] = []) {
   };
   toolRepair({
     on: (name, handler) => handlers.set(name, handler),
-    getAllTools: () => ["write", "inactive"].map((name) => ({ name, parameters })),
+    getAllTools: () => ["write", "inactive"].map((name) => ({ name, parameters, annotations })),
     getActiveTools: () => ["write"],
     appendEntry: (customType, data) => entries.push(JSON.parse(JSON.stringify({ customType, data }))),
     registerCommand: (name, command) => commands.set(name, command),
@@ -49,20 +49,23 @@ function load(stored?: object, entries: SessionEntry[] = []) {
   const emit = <Result>(name: string, event: object) => handlers.get(name)?.(event as never, context) as Result;
   emit("session_start", {});
   const end = (message: object) => emit<{ message?: object }>("message_end", { message }).message ?? message;
-  function respond(content: Block[], stopReason = "toolUse") {
-    const message = end({ role: "assistant", model: "m", content, stopReason }) as AssistantMessage;
+  function respond(content: Block[], stopReason = "toolUse", more = {}) {
+    const message = end({ role: "assistant", model: "m", content, stopReason, ...more }) as AssistantMessage;
     entries.push({ message });
     const results = message.content.flatMap((block) =>
       block.type === "toolCall" ? [end({ role: "toolResult", toolCallId: block.id, content: [text("ok")] })] : [],
     );
     const next = emit<object | undefined>("turn_end", { entries: [], messageEntryId: "id" });
-    const sent = emit<{ messages: { content: Block[] }[] }>("context_with_system", { messages: results }).messages;
+    const sent = emit<{ messages: { content: Block[] }[] }>("context_with_system", {
+      messages: [message, ...results],
+    }).messages.slice(1);
     return { message, results, sent, retries: next !== undefined };
   }
   const rows = (width = 200) =>
     entries.flatMap((entry) => renderer(entry, { expanded: false }, { fg: (_, row) => row })?.render(width) ?? []);
   const run = (name: string, args = "") => commands.get(name)?.handler(args, context);
-  return { respond, rows, run, notices, choices, entries };
+  const request = (messages: object[]) => emit<{ messages }>("context_with_system", { messages }).messages;
+  return { emit, request, respond, rows, run, notices, choices, entries };
 }
 
 test("the note goes to the model only, and to the right one of two calls with one id", () => {
@@ -170,4 +173,117 @@ test.each(["{", '{"version":2,"leakedCalls":"recover"}', '{"version":1,"leakedCa
 test("log appends events beside the settings", async () => {
   load({ log: "events.jsonl" }).respond([call({ path: "b", content: "y" }, "b"), aliased()]);
   await vi.waitFor(() => expect(readFileSync(join(file, "../events.jsonl"), "utf8")).toMatch(/"clean".*"repaired"/s));
+});
+
+const USER = { role: "user", content: "Go." };
+const said = (...content: Block[]) => ({ role: "assistant", content, stopReason: "toolUse" });
+const result = (toolCallId: string, output = "ok") => ({ role: "toolResult", toolCallId, content: [text(output)] });
+const rejection = (failed_generation: string) => ({
+  errorMessage: `400: ${JSON.stringify({ message: "Failed to call a function.", failed_generation })}`,
+});
+const REJECTED = '<function=write>{"file_path":"a","content":"x"}</function>';
+
+test("a rejected call runs, and what was streamed of it does not", () => {
+  const { message, sent } = load().respond([call({ path: "a", content: "" })], "error", rejection(REJECTED));
+  expect(message).toMatchObject({ stopReason: "toolUse", errorMessage: undefined });
+  expect(message.content).toEqual([call({ path: "a", content: "x" }, expect.stringMatching(/^\w{9}$/))]);
+  expect(sent[0]?.content[0]).toEqual(text(expect.stringContaining("could not take this call")));
+});
+
+test("a rejection is asked about once, with a reminder, and then the server's first error stands", () => {
+  const { respond, request, rows } = load();
+  const first = rejection("<function=write>{");
+  expect(respond([], "error", first)).toMatchObject({ retries: true, message: { stopReason: "stop" } });
+  const history = [USER, said(aliased()), result("a")];
+  expect(request(history).at(-1).content).toEqual([text(expect.stringMatching(/^ok\n\nYour last reply was dropped/))]);
+  expect(history.at(-1)).toEqual(result("a"));
+  expect(respond([], "error", rejection("again"))).toMatchObject({
+    retries: false,
+    message: { stopReason: "error", ...first },
+  });
+  expect(request([USER])).toEqual([USER]);
+  expect(rows()).toEqual([" ! asked again: rejected"]);
+});
+
+test("an abort of the second request stays an abort", () => {
+  const { respond } = load();
+  respond([], "error", rejection("{"));
+  expect(respond([], "aborted")).toMatchObject({ retries: false, message: { stopReason: "aborted" } });
+});
+
+test.each([
+  ["another error", {}, { errorMessage: "429: Slow down" }],
+  ["observe mode", { observe: true }, rejection(REJECTED)],
+  ['rejectedCalls: "off"', { rejectedCalls: "off" }, rejection(REJECTED)],
+])("the failed message stays as it is under %s", (_, options, error) => {
+  const { message, retries } = load(options).respond([aliased()], "error", error);
+  expect(message).toEqual({ role: "assistant", model: "m", content: [aliased()], stopReason: "error", ...error });
+  expect(retries).toBe(false);
+});
+
+test("a lost call is asked for under on-lost-call, and is otherwise only marked", () => {
+  const thought: Block = { type: "thinking", thinking: (leak("write") as { text: string }).text };
+  const plain = load();
+  expect(plain.respond([thought], "stop").retries).toBe(false);
+  expect(plain.rows()).toEqual([expect.stringMatching(/write ignored: .*in-reasoning/)]);
+  const { respond, rows } = load({ askAgain: "on-lost-call" });
+  expect(respond([thought], "stop").retries).toBe(true);
+  respond([call({ path: "a", content: "x" })]);
+  expect(rows().at(-1)).toBe(" ✓ asked again: lost-call");
+});
+
+test.each([
+  ["eos", "toolUse", { path: "a" }],
+  ["halted", "error", { file_path: "a" }],
+])("finish reason %s, which pi takes for an error, ends as %s", (reason, stopReason, input) => {
+  const { message } = load().respond([aliased()], "error", { errorMessage: `Provider finish_reason: ${reason}` });
+  expect(message).toMatchObject({ stopReason, content: [{ arguments: input }] });
+});
+
+test("the outgoing history is mended, and the stored one is not", () => {
+  const history = [USER, said(aliased()), result("a"), said({ ...aliased(), name: "" }), result("a", "no")];
+  const before = structuredClone(history);
+  const [, first, , second, answer] = load().request(history);
+  expect(first).toBe(history[1]);
+  expect(second.content[0]).toMatchObject({ name: "unnamed_tool", id: expect.not.stringMatching(/^a$/) });
+  expect(answer).toMatchObject({ toolCallId: second.content[0].id, toolName: "unnamed_tool" });
+  expect(history).toEqual(before);
+  expect(load({ history: "off" }).request(history)).toEqual(before);
+});
+
+test("a recovered call can go back as the text that the model wrote", () => {
+  const { respond, request } = load({ leakedCalls: "recover", replayRecovered: "text" });
+  const { message, results } = respond([leak("write")], "stop");
+  expect(request([USER, message, ...results]).slice(1)).toMatchObject([
+    { role: "assistant", content: [leak("write")] },
+    { role: "user", content: [text(expect.stringMatching(/^<tool_response name="write">.*\nok\n/s))] },
+  ]);
+});
+
+test("a tool that has been switched off is not taken for another", () => {
+  const misnamed = () => ({ ...call({ path: "a", content: "x" }), name: "Write" });
+  const { respond, request } = load();
+  expect(respond([misnamed()]).message.content).toMatchObject([{ name: "write" }]);
+  request([USER, said(misnamed()), result("a")]);
+  expect(respond([misnamed()]).message.content).toMatchObject([{ name: "Write", argumentsError: expect.any(String) }]);
+});
+
+test("a tool's annotations decide what a repair may lose", () => {
+  const argumentsError = 'Bad.\n\nReceived arguments:\n{"path":"a","content":"x"}{"path":"b","content":"x"}';
+  const sent = () => [{ ...call({}), argumentsError }];
+  expect(load().respond(sent()).message.content).toMatchObject([{ argumentsError: expect.any(String) }]);
+  const { message } = load({}, [], { readOnlyHint: true }).respond(sent());
+  expect(message.content).toMatchObject([{ arguments: { path: "a" } }, { arguments: { path: "b" } }]);
+});
+
+test.each(["session_start", "agent_start"])("nothing from before %s reaches what follows it", (event) => {
+  const { emit, respond, request } = load();
+  expect(respond([text("A secret.")]).retries).toBe(true);
+  emit(event, {});
+  expect(request([USER])).toEqual([USER]);
+  expect(respond([], "stop").message.content).toEqual([]);
+
+  emit("message_end", { message: { ...said(aliased()), model: "m" } });
+  emit(event, {});
+  expect(emit("message_end", { message: result("a") })).toEqual({ message: undefined });
 });

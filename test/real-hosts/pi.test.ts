@@ -90,14 +90,29 @@ describe("pi", () => {
     expect(toolResults(requests[2])[0]).toMatch(/^<repair_note>You wrote this call as text/);
   });
 
-  test("asks the same again after a phantom call, but only once", async (host) => {
+  test("runs a call that the server rejected, asks again for one that it can't read, and takes eos", async (host) => {
+    const { box, requests, prompt } = await startPi(host, [
+      { rejected: '<function=write>{"file_path":"a.txt","content":"one"}</function>' },
+      { rejected: '<function=write>{"path":"b.txt","content":"tw' },
+      { ...write('{"path":"b.txt","content":"two"}'), finish: "eos" },
+    ]);
+    expect(await prompt("Go")).toMatchObject({ code: 0, stdout: "Done.\n" });
+    expect([box.read("a.txt"), box.read("b.txt")]).toEqual(["one", "two"]);
+    expect(toolResults(requests[2])).toEqual([expect.stringMatching(/^<repair_note>.*Your last reply was dropped/s)]);
+    await prompt("--continue", "Again");
+    expect(JSON.stringify(requests.slice(3))).not.toContain("Your last reply");
+  });
+
+  test("asks again with a reminder after a phantom call, but only once", async (host) => {
     const phantom = { text: "Writing.", finish: "tool_calls" };
     const empty = { finish: "tool_calls" };
     const replies = [phantom, write('{"path":"a.txt","content":"x"}'), empty, empty];
     const { box, requests, prompt } = await startPi(host, replies);
     const { code, stderr } = await prompt("Go");
     expect(box.read("a.txt")).toBe("x");
-    expect(requests[1]?.messages).toEqual(requests[0]?.messages);
+    expect(requests[1]?.messages.slice(0, -1)).toEqual(requests[0]?.messages.slice(0, -1));
+    expect(JSON.stringify(requests[1]?.messages.at(-1))).toMatch(/"Go\\n\\nYour last reply said/);
+    expect(JSON.stringify(requests[2])).not.toContain("Your last reply");
     expect(requests).toHaveLength(4);
     expect([code, stderr]).toEqual([1, expect.stringContaining("held no tool call")]);
   });

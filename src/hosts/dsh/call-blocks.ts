@@ -4,7 +4,7 @@ import { newCallId } from "../../pipeline/ids.js";
 import type { Outgoing } from "../../pipeline/old/outgoing.js";
 import type { Turn } from "../../pipeline/old/turn.js";
 import type { RepairRecord } from "../../pipeline/record.js";
-import { sentArguments } from "../sent-arguments.js";
+import { sentArguments } from "../harness/sent-arguments.js";
 import type { BlockChunk, CallBlock, Chunk } from "./host.js";
 
 export interface NativeCall extends ToolCall {

@@ -1,4 +1,4 @@
-import { sentArguments } from "../sent-arguments.js";
+import { sentArguments } from "../harness/sent-arguments.js";
 import type { CallBlock, StreamEvent } from "./host.js";
 
 const RECEIVED = "\n\nReceived arguments:\n";

@@ -1,12 +1,12 @@
 import { isString } from "../../base/option-checks.js";
 import { isRecord } from "../../json/value.js";
 import { type RepairEvent, reportableName } from "../../pipeline/events.js";
+import type { Encoded } from "./codec.js";
 import type { SessionEntry } from "./host.js";
-import type { Repaired } from "./message.js";
 
 export const ENTRY_TYPE = "tool-repair";
 // No call in the message carries a record of these.
-const NO_CALL = new Set(["stripped", "phantom"]);
+const NO_CALL = new Set(["stripped", "ignored", "phantom", "asked"]);
 
 /** One thing that happened in a turn. */
 export interface Mark {
@@ -17,6 +17,8 @@ export interface Mark {
   /** Which call it was, counted from 1, when the turn had several. */
   readonly position?: number | undefined;
   readonly note?: string | undefined;
+  /** What a second request brought. */
+  readonly result?: string | undefined;
   readonly observed?: true | undefined;
 }
 
@@ -28,7 +30,7 @@ export interface RepairEntry {
   readonly warnings: readonly string[];
 }
 
-export function makeEntry({ message, calls, ending }: Repaired, events: readonly RepairEvent[]): RepairEntry {
+export function makeEntry({ message, calls, warnings }: Encoded, events: readonly RepairEvent[]): RepairEntry {
   const onCalls = calls.flatMap(({ block, record }, at): Mark[] => {
     if (!record) return [];
     const { outcome, grammar, rules, note, error } = record;
@@ -38,10 +40,10 @@ export function makeEntry({ message, calls, ending }: Repaired, events: readonly
   });
   const others = events
     .filter((event) => event.observed || NO_CALL.has(event.outcome))
-    .map(({ outcome, grammar, rules, reason, tool, observed }): Mark => {
-      return { outcome, causes: [grammar, ...rules, reason].filter(isString), tool, observed };
+    .map(({ outcome, grammar, rules, reason, result, tool, observed }): Mark => {
+      return { outcome, causes: [grammar, ...rules, reason].filter(isString), tool, result, observed };
     });
-  return { version: 1, model: message.model, marks: [...onCalls, ...others], warnings: ending.warnings };
+  return { version: 1, model: message.model, marks: [...onCalls, ...others], warnings };
 }
 
 /** Nothing comes back for another extension's entry, or for one that is damaged or of a later version. */
@@ -61,5 +63,6 @@ function isMark(mark: unknown): mark is Mark {
 }
 
 export function outcomeText({ outcome, observed }: Mark): string {
-  return observed ? `would be ${outcome}` : outcome;
+  const text = outcome === "asked" ? "asked again" : outcome;
+  return observed ? `would be ${text}` : text;
 }

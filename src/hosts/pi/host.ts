@@ -1,4 +1,5 @@
 // The parts of pi's extension interface that we use. They are declared here so that pi is not a dependency.
+import type { ToolDefinition } from "../../base/tool.js";
 
 export interface TextBlock {
   readonly type: "text";
@@ -19,15 +20,28 @@ export type Block = TextBlock | CallBlock | { readonly type: "thinking"; readonl
 export interface AssistantMessage {
   readonly role: "assistant";
   readonly model: string;
+  readonly provider?: string;
+  readonly responseId?: string;
+  readonly usage?: { readonly output?: number };
   readonly content: readonly Block[];
   readonly stopReason: string;
-  readonly errorMessage?: string;
+  readonly errorMessage?: string | undefined;
+}
+
+export type InputBlock = TextBlock | { readonly type: "image" };
+
+export interface UserMessage {
+  readonly role: "user";
+  readonly content: string | readonly InputBlock[];
+  readonly timestamp?: number | undefined;
 }
 
 export interface ResultMessage {
   readonly role: "toolResult";
   readonly toolCallId: string;
-  readonly content: readonly (TextBlock | { readonly type: "image" })[];
+  readonly toolName?: string | undefined;
+  readonly timestamp?: number;
+  readonly content: readonly InputBlock[];
   readonly isError: boolean;
   /** Ours: the call's `RepairRecord`, which pi stores with the session. */
   readonly toolRepair?: unknown;
@@ -36,13 +50,11 @@ export interface ResultMessage {
 export interface Tool {
   readonly name: string;
   readonly parameters: unknown;
+  readonly annotations?: ToolDefinition["annotations"];
 }
 
 export type Message =
-  | AssistantMessage
-  | ResultMessage
-  | { readonly role: "system"; readonly toolsAdded?: readonly Tool[] }
-  | { readonly role: "user" };
+  AssistantMessage | ResultMessage | { readonly role: "system"; readonly toolsAdded?: readonly Tool[] } | UserMessage;
 
 export interface StreamEvent {
   readonly type: string;
@@ -59,7 +71,7 @@ export interface SessionEntry {
 
 export interface Context {
   readonly hasUI: boolean;
-  readonly model?: { readonly id: string } | undefined;
+  readonly model?: { readonly id: string; readonly maxTokens?: number } | undefined;
   readonly sessionManager: { getEntries(): readonly SessionEntry[] };
   readonly ui: {
     notify(message: string, level: "info" | "warning" | "error"): void;

@@ -1,13 +1,11 @@
 import { dirname, resolve } from "node:path";
-import { fileLog } from "../../node/file-log.js";
-import type { RepairEvent } from "../../pipeline/events.js";
-import type { TurnRequest } from "../../pipeline/old/request.js";
-import { resolveOptions, type Settings } from "../../pipeline/options.js";
+import type { ToolDefinition } from "../../base/tool.js";
+import { withLog } from "../../node/log-option.js";
+import { Pipeline } from "../../pipeline/pipeline.js";
 import { ENTRY_TYPE, readEntry } from "./entry.js";
 import type { Pi } from "./host.js";
 import { indicator } from "./indicator.js";
-import { messagesToSend } from "./request.js";
-import { Responses } from "./responses.js";
+import { Run } from "./run.js";
 import { settingsCommand } from "./settings-command.js";
 import { DEFAULTS, PREFERENCE_CHECKS, type Preferences, readPreferences, settingsPath } from "./settings-file.js";
 import { statsCommand } from "./stats.js";
@@ -16,32 +14,41 @@ import { tell } from "./tell.js";
 /** The pi extension. pi calls it at start and on `/reload`. */
 export default function toolRepair(pi: Pi): void {
   const path = settingsPath();
-  const responses = new Responses();
   let preferences = DEFAULTS;
+  let complaint: string | undefined;
   try {
     preferences = readPreferences(path);
   } catch (error) {
-    const message = `${(error as Error).message}\nTool repair is running with its defaults.`;
-    pi.on("session_start", (_event, context) => tell(context, message, "warning"));
+    complaint = `${(error as Error).message}\nTool repair is running with its defaults.`;
   }
-  let settings = settingsFor(preferences, path, responses);
+  let pipeline = pipelineFor(preferences, path);
+  // It is replaced for each session and each prompt, so that nothing of one can reach another.
+  let run = new Run();
 
-  pi.on("agent_start", () => responses.startRun());
-  pi.on("context_with_system", ({ messages }, { model }) => {
-    return { messages: messagesToSend(messages, settings, model?.id ?? "") };
+  pi.on("session_start", (_event, context) => {
+    run = new Run();
+    if (complaint) tell(context, complaint, "warning");
   });
-  pi.on("message_update", ({ assistantMessageEvent }) => responses.texts.push(assistantMessageEvent));
+  pi.on("agent_start", () => {
+    run = new Run();
+  });
+  pi.on("context_with_system", ({ messages }, { model }) => {
+    return { messages: run.messagesToSend(messages, pipeline, model?.id ?? "") };
+  });
+  pi.on("message_update", ({ assistantMessageEvent }) => run.texts.push(assistantMessageEvent));
   // This is the last event before pi validates the calls, and so before it coerces them.
-  pi.on("message_end", ({ message }) => {
-    if (message.role === "toolResult") return { message: responses.withRecord(message) };
+  pi.on("message_end", ({ message }, { model }) => {
+    if (message.role === "toolResult") return { message: run.withRecord(message) };
     if (message.role !== "assistant") return undefined;
-    return { message: responses.repair(message, settings, requestFor(pi, message.model)) };
+    const { model: modelId, provider } = message;
+    const request = { modelId, provider, tools: activeTools(pi), maxOutputTokens: model?.maxTokens };
+    return { message: run.repair(message, pipeline, request) };
   });
   pi.on("turn_end", ({ entries, messageEntryId }, context) => {
-    const { entry, retries } = responses.endTurn();
+    const entry = run.takeEntry();
     if (entry) pi.appendEntry(ENTRY_TYPE, entry);
     if (!context.hasUI) for (const warning of entry?.warnings ?? []) tell(context, warning, "warning");
-    if (!retries) return undefined;
+    if (!run.isAsking) return undefined;
     return {
       entries: [...entries, { type: "context_edit", targetId: messageEntryId, replacement: null }],
       continue: true,
@@ -57,22 +64,18 @@ export default function toolRepair(pi: Pi): void {
     "repair-settings",
     settingsCommand(path, (changed) => {
       preferences = changed;
-      settings = settingsFor(changed, path, responses);
+      pipeline = pipelineFor(changed, path);
     }),
   );
 }
 
-function settingsFor(preferences: Preferences, path: string, responses: Responses): Settings {
-  const log = preferences.log === undefined ? undefined : fileLog(resolve(dirname(path), preferences.log));
-  const onRepair = (event: RepairEvent): unknown => {
-    responses.report(event);
-    return log?.(event);
-  };
-  return resolveOptions({ reportClean: log !== undefined, ...preferences, onRepair }, PREFERENCE_CHECKS);
+function pipelineFor(preferences: Preferences, path: string): Pipeline {
+  const log = preferences.log === undefined ? undefined : resolve(dirname(path), preferences.log);
+  return new Pipeline(withLog(log === undefined ? preferences : { ...preferences, log }), PREFERENCE_CHECKS);
 }
 
-function requestFor(pi: Pi, modelId: string): TurnRequest {
+function activeTools(pi: Pi): ToolDefinition[] {
   const active = new Set(pi.getActiveTools());
   const tools = pi.getAllTools().filter(({ name }) => active.has(name));
-  return { modelId, tools: tools.map(({ name, parameters }) => ({ name, inputSchema: parameters })) };
+  return tools.map(({ name, parameters, annotations }) => ({ name, inputSchema: parameters, annotations }));
 }

@@ -24,9 +24,12 @@ export function indicator(
 }
 
 function linesFor(mark: Mark, showNotes: boolean): Line[] {
-  const { outcome, tool, position, causes, note } = mark;
-  const isFixed = outcome === "repaired" || outcome === "recovered";
-  const what = [tool, position && `(call ${position})`, outcomeText(mark), !tool && "call"].filter(Boolean).join(" ");
+  const { outcome, tool, position, causes, note, result } = mark;
+  const isFixed = outcome === "repaired" || outcome === "recovered" || result === "call";
+  const isAboutCall = !tool && outcome !== "asked";
+  const what = [tool, position && `(call ${position})`, outcomeText(mark), isAboutCall && "call"]
+    .filter(Boolean)
+    .join(" ");
   const heading = `${what}${causes.length > 0 ? `: ${causes.join(", ")}` : ""}`;
   const notes = showNotes && note ? note.split("\n").map((line): Line => ["dim", `  ${line}`]) : [];
   return [isFixed ? ["accent", `✓ ${heading}`] : ["warning", `! ${heading}`], ...notes];

@@ -1,4 +1,4 @@
-import { LEAK_MODES } from "../../pipeline/options.js";
+import { ASK_MODES, LEAK_MODES } from "../../pipeline/options.js";
 import type { Context, SlashCommand } from "./host.js";
 import { type Preferences, readPreferences, savePreference } from "./settings-file.js";
 import { tell } from "./tell.js";
@@ -10,6 +10,7 @@ const MENU = [
   { name: "showNotes", values: SWITCH, about: "show the note's text under the mark" },
   { name: "notes", values: SWITCH, about: "tell the model what was repaired" },
   { name: "strict", values: SWITCH, about: "refuse a call that can't be repaired" },
+  { name: "askAgain", values: ASK_MODES, about: "when to send a second request" },
 ] as const;
 const USAGE = `Use /repair-settings NAME VALUE, with ${MENU.map(({ name, values }) => `${name} ${values.join("|")}`).join(", ")}.`;
 
@@ -49,8 +50,10 @@ export function settingsCommand(path: string, apply: (preferences: Preferences) 
 }
 
 function rowsFor(preferences: Preferences): string[] {
-  return MENU.map(({ name, about }) => {
-    const value = preferences[name];
-    return `${name.padEnd(13)}${(typeof value === "string" ? value : value ? "on" : "off").padEnd(9)}${about}`;
-  });
+  return MENU.map(({ name, about }) => `${name.padEnd(13)}${wordFor(preferences[name]).padEnd(14)}${about}`);
+}
+
+function wordFor(value: string | boolean | undefined): string {
+  if (typeof value === "string") return value;
+  return value ? "on" : "off";
 }

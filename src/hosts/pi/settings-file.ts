@@ -1,9 +1,11 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { BOOLEAN, type Check, isString } from "../../base/option-checks.js";
+import { BOOLEAN, type Check } from "../../base/option-checks.js";
 import { isRecord } from "../../json/value.js";
-import { resolveOptions, type ToolRepairOptions } from "../../pipeline/options.js";
+import { LOG_CHECKS } from "../../node/log-option.js";
+import type { ToolRepairOptions } from "../../pipeline/options.js";
+import { Pipeline } from "../../pipeline/pipeline.js";
 
 export interface Preferences extends ToolRepairOptions {
   /** Mark repaired calls in the transcript. */
@@ -17,6 +19,7 @@ export interface Preferences extends ToolRepairOptions {
 // Strict, because pi coerces what it can't validate: `content: null` would be written to disk as "null".
 export const DEFAULTS: Preferences = {
   leakedCalls: "strip",
+  askAgain: "on-error",
   strict: true,
   notes: true,
   indicator: true,
@@ -26,7 +29,7 @@ export const DEFAULTS: Preferences = {
 export const PREFERENCE_CHECKS: Record<string, Check> = {
   indicator: BOOLEAN,
   showNotes: BOOLEAN,
-  log: ["the path of a file", isString],
+  ...LOG_CHECKS,
 };
 
 /** Beside pi's own settings. It is never read from a project, which could then switch on running text. */
@@ -56,7 +59,8 @@ function readStored(path: string): Partial<Preferences> {
     const stored: unknown = JSON.parse(readFileSync(path, "utf8"));
     if (!isRecord(stored) || stored.version !== 1) throw new Error('It must be an object with "version": 1.');
     const { version: _, ...options } = stored;
-    resolveOptions(options, PREFERENCE_CHECKS);
+    // It throws for a wrong option.
+    new Pipeline(options, PREFERENCE_CHECKS);
     return options;
   } catch (error) {
     throw new Error(`${path} can't be used. ${(error as Error).message.replace(/^ai-sdk-tool-repair: /, "")}`);

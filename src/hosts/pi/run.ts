@@ -1,0 +1,92 @@
+import type { Ending } from "../../pipeline/driver/turn.js";
+import type { RepairEvent } from "../../pipeline/events.js";
+import { type Step, stepsIn } from "../../pipeline/history/past.js";
+import { rewritesSchemas } from "../../pipeline/options.js";
+import type { Pipeline } from "../../pipeline/pipeline.js";
+import type { TurnRequest } from "../../pipeline/request.js";
+import { repairResponse } from "../../pipeline/whole.js";
+import { isSameOffer } from "../harness/same-request.js";
+import { CallTexts } from "./call-texts.js";
+import { decodeMessage, type Encoded, encodeMessage, PI_NEEDS } from "./codec.js";
+import { makeEntry, type RepairEntry } from "./entry.js";
+import { editHistory, readHistory, recordIn, withReminder, withSchemasToSend } from "./history.js";
+import type { AssistantMessage, Block, Message, ResultMessage } from "./host.js";
+
+const isText = (block: Block): boolean => block.type === "text" && block.text.trim() !== "";
+
+/** pi's work on one prompt. It follows each request to its response, its tools' results and the end of its turn. */
+export class Run {
+  readonly texts = new CallTexts();
+  private steps: readonly Step[] = [];
+  private events: RepairEvent[] = [];
+  private last: Encoded | undefined;
+  private unanswered: Encoded["calls"][number][] = [];
+  private ask: Ending["ask"];
+  /** The text of a response that was taken back to be asked for again. */
+  private withdrawn: readonly Block[] = [];
+
+  /** The last response must be dropped, and its request sent again. */
+  get isAsking(): boolean {
+    return this.ask !== undefined;
+  }
+
+  /** The transcript as the model should see it. */
+  messagesToSend(messages: readonly Message[], pipeline: Pipeline, modelId: string): Message[] {
+    const items = readHistory(messages);
+    this.steps = stepsIn(items);
+    const edits = pipeline.edits(
+      items,
+      this.steps,
+      modelId,
+      ({ result }) => result && recordIn(messages[result.message]),
+    );
+    const edited = editHistory(messages, edits);
+    const toSend = rewritesSchemas(pipeline.settings, modelId) ? withSchemasToSend(edited) : edited;
+    return this.ask ? withReminder(toSend, this.ask.reminder) : toSend;
+  }
+
+  repair(sent: AssistantMessage, pipeline: Pipeline, offer: TurnRequest): AssistantMessage {
+    const { steps, withdrawn } = this;
+    const waiting = this.ask?.turn;
+    const turn =
+      waiting && isSameOffer(waiting.context.request, offer)
+        ? waiting
+        : pipeline.turn({ ...offer, steps: () => steps }, PI_NEEDS, (event) => this.events.push(event));
+    const parts = decodeMessage(sent, (call) => this.texts.of(call));
+    const ending = repairResponse(turn, parts);
+    this.last = encodeMessage(sent, ending.parts);
+    this.unanswered = [...this.last.calls];
+    this.ask = ending.ask;
+    const message = withEarlierText(this.last.message, withdrawn);
+    this.withdrawn = this.ask ? message.content.filter(isText) : [];
+    // pi doesn't go on after an error.
+    if (this.ask) return { ...message, content: [], stopReason: "stop", errorMessage: undefined };
+    // The driver has seen the user's abort only as a second request that brought nothing.
+    return sent.stopReason === "aborted"
+      ? { ...message, stopReason: "aborted", errorMessage: sent.errorMessage }
+      : message;
+  }
+
+  /** The result with its call's record, if there is one. Some servers repeat ids, but results come in order. */
+  withRecord(result: ResultMessage): ResultMessage | undefined {
+    const at = this.unanswered.findIndex(({ block }) => block.id === result.toolCallId);
+    const record = at < 0 ? undefined : this.unanswered.splice(at, 1)[0]?.record;
+    return record && { ...result, toolRepair: record };
+  }
+
+  /** What to store about the turn that has ended, if anything happened in it. */
+  takeEntry(): RepairEntry | undefined {
+    const { last, events } = this;
+    this.last = undefined;
+    this.events = [];
+    return last && events.length > 0 ? makeEntry(last, events) : undefined;
+  }
+}
+
+/** The text that was taken back returns, unless the second response has its own. */
+function withEarlierText(message: AssistantMessage, withdrawn: readonly Block[]): AssistantMessage {
+  if (withdrawn.length === 0 || message.content.some(isText)) return message;
+  const thoughts = message.content.filter(({ type }) => type === "thinking");
+  const rest = message.content.filter(({ type }) => type !== "thinking");
+  return { ...message, content: [...thoughts, ...withdrawn, ...rest] };
+}
