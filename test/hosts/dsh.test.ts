@@ -47,7 +47,7 @@ function load(options?) {
     };
   }
   async function execute(callId: string, id = "s") {
-    const execution = { callId, agent: { session: { id } } };
+    const execution = id === "none" ? { callId } : { callId, agent: { session: { id } } };
     const { kind } = await on["tools/pre-execute"](execution, async () => ({ kind: "allow" }));
     const result = { content: [text("ok")], isError: false };
     const decision = await on["tools/post-execute"](execution, result, async () => ({ kind: "accept" }));
@@ -120,4 +120,81 @@ test.each([
 
 test("a wrong option throws at start", () => {
   expect(() => load({ leakedCalls: "run" as never })).toThrow('"strip", "recover", "off"');
+});
+
+const failed = (message: string): Chunk => ({
+  type: "finish",
+  reason: { kind: "error", failure: { message, code: "SERVER" } },
+});
+
+test("a request with no session leaves nothing behind, and its refusals stop a call by its name", async () => {
+  const { stream, execute } = load({ strict: true });
+  const { sessionId: _, ...request } = REQUEST;
+  const { blocks } = await stream(chunksOf([call(ALIASED), call('{"path":"secret"}', "b")], "tool-calls"), request);
+  expect(blocks).toEqual([call(VALID), { ...call("{}", "b"), name: expect.stringMatching(/^refused_/) }]);
+  const untouched = { kind: "allow", hasNote: false };
+  expect([await execute("a", "none"), await execute("b", "none")]).toEqual([untouched, untouched]);
+});
+
+test.each([
+  ["another session", { sessionId: "other" }],
+  ["a longer history", { messages: [{ id: "1", content: [] }] }],
+  ["other tools", { tools: [{ name: "read", parameters }] }],
+])("a request with %s is not taken for the second try", async (_, change) => {
+  const { stream } = load();
+  await stream(chunksOf([], "tool-calls"));
+  const { last } = await stream(chunksOf([], "tool-calls"), { ...REQUEST, ...change });
+  expect(last).toMatchObject({ reason: { failure: { code: "EMPTY_RESPONSE" } } });
+});
+
+test.each([
+  ["tool-calls", "clean", "allow"],
+  ["max-tokens", "refused", "deny"],
+])("a call with no arguments but the harness's own {} under %s is %s", async (finish, outcome, kind) => {
+  const onRepair = vi.fn();
+  const { stream, execute } = load({ onRepair, reportClean: true });
+  const chunks = chunksOf([call("{}")], finish).filter(({ type }) => type !== "tool-call-delta");
+  await stream(chunks, { ...REQUEST, tools: [{ name: "write", parameters: { type: "object", properties: {} } }] });
+  expect(onRepair.mock.calls).toMatchObject([[{ outcome, toolCallId: "a" }]]);
+  expect(await execute("a")).toMatchObject({ kind });
+});
+
+test("a rejected call runs if it is whole, and the error stands if it is not", async () => {
+  const { stream } = load();
+  expect(await stream([failed(`500 Failed to parse input at pos 0: ${LEAK}`)])).toMatchObject({
+    blocks: [call(VALID, expect.any(String))],
+    last: { reason: { kind: "tool-calls" } },
+  });
+  const cutOff = failed(`Failed to parse input at pos 0: ${LEAK.slice(0, -20)}`);
+  expect(await stream([cutOff])).toEqual({ blocks: [], last: cutOff });
+});
+
+test.each([
+  ["eos", VALID, "tool-calls"],
+  ["halted", ALIASED, "error"],
+])("finish reason %s, which the harness takes for an error, leaves %s", async (reason, input, kind) => {
+  const chunks = chunksOf([call(ALIASED)], "").with(-1, failed(`model stopped: ${reason}`));
+  expect(await load().stream(chunks)).toMatchObject({ blocks: [call(input)], last: { reason: { kind } } });
+});
+
+test.each([
+  ["ok", false, "Write"],
+  ['Error: unknown tool "Write"', true, "write"],
+])("a name that once gave %j is then read as it deserves", async (output, isError, name) => {
+  const misnamed = { ...call(VALID), name: "Write" };
+  const messages = [
+    { content: [misnamed] },
+    { content: [{ type: "tool-result", toolCallId: "a", content: [text(output)], isError } as const] },
+  ];
+  const { blocks } = await load().stream(chunksOf([misnamed], "tool-calls"), { ...REQUEST, messages });
+  expect(blocks).toMatchObject([{ name }]);
+});
+
+test("a call with no block-end is judged, and a clean one after it does not take its denial", async () => {
+  const { stream, execute } = load();
+  const chunks = chunksOf([call('{"path":"a","content":"ha'), call(VALID)], "tool-calls");
+  const { blocks } = await stream(chunks.filter(({ type }) => type !== "block-end"));
+  const kinds: string[] = [];
+  for (const block of blocks) if (block.type === "tool-call") kinds.push((await execute(block.id)).kind);
+  expect(kinds).toEqual(["deny", "allow"]);
 });

@@ -112,6 +112,13 @@ describe("DeepSeek Harness", () => {
     });
   }
 
+  test("runs a call that the server rejected, and one that ends with eos", async (host) => {
+    const rejected = { rejected: '<function=write>{"path":"a.txt","content":"one"}</function>' };
+    const ended = { ...call("write", '{"file_path":"b.txt","content":"two"}'), finish: "eos" };
+    const { box, exit } = await run(host, "pi-ai", [rejected, ended], {});
+    expect([box.read("a.txt"), box.read("b.txt")], exit.stderr).toEqual(["one", "two"]);
+  });
+
   test("refuses under strict, and only strips a leaked call by default", async (host) => {
     const unknownKey = call("write", '{"file_path":"a.txt","content":"x","append":true}');
     const { box, requests, exit } = await run(host, "deepseek", [unknownKey, LEAK], { strict: true });

@@ -24,10 +24,28 @@ export type BlockChunk = { readonly index: number } & (
   | { readonly type: "block-end"; readonly block: Block }
 );
 
-export type Chunk = BlockChunk | FinishChunk | { readonly type: "usage"; readonly usage: unknown };
+export interface UsageChunk {
+  readonly type: "usage";
+  readonly usage: unknown;
+}
+
+export type Chunk = BlockChunk | FinishChunk | UsageChunk;
+
+export interface ResultBlock extends Partial<Result> {
+  readonly type: "tool-result";
+  readonly toolCallId: string;
+}
+
+export interface Message {
+  readonly id?: string;
+  readonly content: readonly (Block | ResultBlock)[];
+}
 
 export interface ModelRequest {
   readonly model: string;
+  readonly provider?: string;
+  readonly messages?: readonly Message[];
+  readonly maxTokens?: number;
   readonly tools?: readonly { readonly name: string; readonly parameters: unknown }[];
   readonly sessionId?: string;
   /** Set for compaction and titles, whose calls never run. */

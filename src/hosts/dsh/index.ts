@@ -1,63 +1,32 @@
-import { type LoggingOptions, settingsWithLog } from "../../node/log-option.js";
-import { Preamble } from "../../pipeline/driver/preamble.js";
-import { Turn } from "../../pipeline/old/turn.js";
-import type { Settings } from "../../pipeline/options.js";
-import type { CallFate, NativeCall } from "./call-blocks.js";
-import { Chunks } from "./chunks.js";
-import type { Chunk, Context, Execution, ModelRequest } from "./host.js";
+import { LOG_CHECKS, type LoggingOptions, withLog } from "../../node/log-option.js";
+import type { Turn } from "../../pipeline/driver/turn.js";
+import type { Part } from "../../pipeline/parts.js";
+import { Pipeline } from "../../pipeline/pipeline.js";
+import { unasked } from "../../pipeline/whole.js";
+import { isSameOffer } from "../harness/same-request.js";
+import { Decoder } from "./decoder.js";
+import { Encoder } from "./encoder.js";
+import type { Chunk, Context, ModelRequest } from "./host.js";
+import { needsOf, turnRequestOf } from "./request.js";
 import { withFate } from "./results.js";
-
-/** What a session's last response left for later. Each response replaces it, so ids may repeat between them. */
-interface Pending {
-  readonly fates: Map<string, CallFate>;
-  readonly awaitsRetry: boolean;
-}
+import { Sessions } from "./sessions.js";
 
 export const name = "tool-repair";
 
 /** The DeepSeek Harness plugin. A wrong option throws here, and names the valid ones. */
 export function apply(context: Context, options?: LoggingOptions | null): void {
-  const settings = settingsWithLog(options ?? {});
-  const sessions = new Map<string | undefined, Pending>();
-  const fateOf = ({ agent, callId }: Execution): CallFate | undefined =>
-    sessions.get(agent?.session.id)?.fates.get(callId);
-
-  async function* repair(request: ModelRequest, source: AsyncIterable<Chunk>): AsyncIterable<Chunk> {
-    const { sessionId } = request;
-    const chunks = new Chunks(turnFor(request, settings, sessions.get(sessionId)?.awaitsRetry === true));
-    sessions.delete(sessionId);
-    let isSettled = false;
-    // This must happen before the finish chunk goes on, since its reader may stop there.
-    const settled = (output: Chunk[]): Chunk[] => {
-      const { ending, calls } = chunks;
-      if (!ending || isSettled) return output;
-      isSettled = true;
-      const awaitsRetry = ending.phantom === "retry";
-      if (awaitsRetry || calls.fates.size > 0) sessions.set(sessionId, { fates: calls.fates, awaitsRetry });
-      for (const warning of ending.warnings) console.warn(`ai-sdk-tool-repair: ${warning}`);
-      return output;
-    };
-    try {
-      for await (const chunk of source) {
-        const output = settled(chunks.push(chunk));
-        yield* settings.observe ? [chunk] : output;
-      }
-    } catch (error) {
-      if (!settings.observe) yield* chunks.interrupt();
-      throw error;
-    }
-    const rest = settled(chunks.interrupt());
-    if (!settings.observe) yield* rest;
-  }
+  const pipeline = new Pipeline(withLog(options ?? {}), LOG_CHECKS);
+  const sessions = new Sessions();
 
   context.on("llm/stream", (request, next) => {
-    return request.tools?.length && request.purpose === undefined ? repair(request, next()) : next();
+    if (!request.tools?.length || request.purpose !== undefined) return next();
+    return repair(request, next(), turnFor(request, pipeline, sessions), sessions);
   });
   // First in line, so that no other plugin allows a refused call, or asks the user about it.
   context.on(
     "tools/pre-execute",
     async (execution, next) => {
-      const fate = fateOf(execution);
+      const fate = sessions.fateOf(execution);
       return fate?.isDenied ? { kind: "deny", reason: fate.record.error ?? "The call was refused." } : next();
     },
     { prepend: true },
@@ -65,21 +34,50 @@ export function apply(context: Context, options?: LoggingOptions | null): void {
   context.on(
     "tools/post-execute",
     async (execution, result, next) => {
-      const fate = fateOf(execution);
+      const fate = sessions.fateOf(execution);
       const decision = await next();
       if (!fate) return decision;
-      const sessionId = execution.agent?.session.id;
-      const fates = sessions.get(sessionId)?.fates;
-      if (fates?.delete(execution.callId) && fates.size === 0) sessions.delete(sessionId);
-      return settings.notes ? withFate(decision, result, fate) : decision;
+      sessions.forget(execution);
+      return pipeline.settings.notes ? withFate(decision, result, fate) : decision;
     },
     { prepend: true },
   );
 }
 
-function turnFor({ model, tools = [] }: ModelRequest, settings: Settings, isRetry: boolean): Turn<NativeCall> {
-  const offered = tools.map(({ name, parameters }) => ({ name, inputSchema: parameters }));
-  // The harness has discarded the first attempt, so the retry has no preamble to leave out.
-  const firstAttempt = isRetry ? { preamble: new Preamble(""), hasText: false } : undefined;
-  return new Turn(settings, { modelId: model, tools: offered, acceptsBlankInput: true }, firstAttempt);
+function turnFor(request: ModelRequest, pipeline: Pipeline, sessions: Sessions): Turn {
+  const offer = turnRequestOf(request);
+  const waiting = sessions.begin(request);
+  return waiting && isSameOffer(waiting.context.request, offer) ? waiting : pipeline.turn(offer, needsOf(request));
+}
+
+async function* repair(
+  request: ModelRequest,
+  source: AsyncIterable<Chunk>,
+  turn: Turn,
+  sessions: Sessions,
+): AsyncIterable<Chunk> {
+  const decoder = new Decoder();
+  const encoder = new Encoder(decoder, request.sessionId !== undefined);
+  let hasEnded = false;
+
+  function drive(part: Part): Chunk[] {
+    if (part.type !== "finish") return encoder.encode(turn.push(part));
+    hasEnded = true;
+    const { parts, ask } = unasked(turn.end(part));
+    const chunks = [...encoder.encode(parts), ...(ask ? encoder.askAgain() : [])];
+    // This must happen before the finish chunk goes on, since its reader may stop there.
+    sessions.keep(request, encoder.fates, ask?.turn);
+    const last = parts.at(-1);
+    for (const warning of (last?.type === "finish" && last.warnings) || [])
+      console.warn(`ai-sdk-tool-repair: ${warning}`);
+    return chunks;
+  }
+
+  try {
+    for await (const chunk of source) yield* hasEnded ? [chunk] : decoder.push(chunk).flatMap(drive);
+  } catch (error) {
+    if (!hasEnded) yield* decoder.interrupt(true).flatMap(drive);
+    throw error;
+  }
+  if (!hasEnded) yield* decoder.interrupt(false).flatMap(drive);
 }

@@ -1,5 +1,5 @@
 import { noteAfter, tagged } from "../../pipeline/record.js";
-import type { CallFate } from "./call-blocks.js";
+import type { CallFate } from "./encoder.js";
 import type { Block, Decision, Result } from "./host.js";
 
 /** What the other plugins decided about a result, with the call's note in front. */

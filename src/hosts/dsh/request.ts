@@ -1,0 +1,43 @@
+import { type PastItem, type Position, stepsIn } from "../../pipeline/history/past.js";
+import type { HostNeeds } from "../../pipeline/parts.js";
+import type { TurnRequest } from "../../pipeline/request.js";
+import type { Message, ModelRequest } from "./host.js";
+
+export function needsOf({ sessionId }: ModelRequest): HostNeeds {
+  return {
+    holds: "calls",
+    // A call is denied when it comes to run, where it can be told from another conversation's only by its session.
+    refuses: sessionId === undefined ? "name" : "bad-json",
+    resender: "host",
+    isRequestFixed: true,
+    runsCallsAfter: ["stop", "tool-calls"],
+    acceptsBlankInput: true,
+  };
+}
+
+export function turnRequestOf({ model, provider, tools = [], messages = [], maxTokens }: ModelRequest): TurnRequest {
+  return {
+    modelId: model,
+    provider,
+    tools: tools.map(({ name, parameters }) => ({ name, inputSchema: parameters })),
+    maxOutputTokens: maxTokens,
+    steps: () => stepsIn(readHistory(messages)),
+  };
+}
+
+function readHistory(messages: readonly Message[]): PastItem[] {
+  return messages.flatMap(({ content }, message) =>
+    content.flatMap((block, part) => readItem(block, { message, part })),
+  );
+}
+
+function readItem(block: Message["content"][number], position: Position): PastItem[] {
+  if (block.type === "tool-call")
+    return [{ type: "call", ...position, id: block.id, toolName: block.name, input: { text: block.arguments } }];
+  if (block.type !== "tool-result") return [];
+  const { toolCallId: id, content = [], isError = false } = block;
+  const text = content.find((first) => first.type === "text");
+  return [
+    { type: "result", ...position, id, isError, text: text && "text" in text ? text.text : "", takes: "nothing" },
+  ];
+}
