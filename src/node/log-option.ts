@@ -1,7 +1,7 @@
 import { type Check, checkOptions, isString } from "../base/option-checks.js";
 import { isRecord } from "../json/value.js";
 import type { RepairEvent } from "../pipeline/events.js";
-import { resolveOptions, type Settings, type ToolRepairOptions } from "../pipeline/options.js";
+import type { ToolRepairOptions } from "../pipeline/options.js";
 import { fileLog } from "./file-log.js";
 
 /** The option of a host whose settings are a file, and so can't hold a listener. */
@@ -21,8 +21,4 @@ export function withLog<Options extends LoggingOptions>(options: Options): Optio
   const log = fileLog(options.log);
   const onRepair = (event: RepairEvent): unknown => Promise.all([log(event), options.onRepair?.(event)]);
   return { reportClean: true, ...options, onRepair };
-}
-
-export function settingsWithLog(options: LoggingOptions = {}): Settings {
-  return resolveOptions(withLog(options), LOG_CHECKS);
 }
