@@ -12,7 +12,7 @@ const LAYERS = [
   ["leaks"],
   ["repair"],
   ["pipeline"],
-  ["node", "hosts/relay", "hosts/sent-arguments.ts"],
+  ["node", "hosts/relay", "hosts/harness"],
   ["hosts/http", "hosts/ai-sdk", "hosts/pi", "hosts/dsh", "hosts/claude-code"],
   ["hosts/chat", "hosts/messages", "hosts/responses"],
   ["hosts/fetch"],
