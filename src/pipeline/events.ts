@@ -35,12 +35,14 @@ export interface RepairEvent {
   readonly model: string;
   /** Absent when there was no call, or when its name is not an identifier. */
   readonly tool?: string;
+  /** It is about a JSON answer, and not about a call. */
+  readonly answer?: true;
   readonly rules: readonly string[];
   readonly grammar?: string;
   /** What is still wrong with the call. */
   readonly issues: readonly Issue[];
   /** Why a call was stopped, stripped or ignored, why the model was asked again, or which limit was reached. */
-  readonly reason?: StripReason | IgnoreReason | AskCause | PhantomFate | "tool-effect" | LimitName;
+  readonly reason?: StripReason | IgnoreReason | AskCause | PhantomFate | "tool-effect" | "already-sent" | LimitName;
   /** With the reason `tool-effect`: what the tool is taken to do. Set `toolEffects` if that is wrong. */
   readonly effect?: ToolEffect;
   /** With the outcome `asked`: what the second request brought. Observe mode sends none, so it has no result. */

@@ -118,6 +118,8 @@ export interface FinishPart extends FromHost {
 /** `refusal` is the model's own, in words. `other` is any frame that the driver only has to keep in order. */
 export interface Passing extends FromHost {
   readonly type: "refusal" | "other";
+  /** Set by the driver: a piece of a thought that it took out of the text. A codec sends it as reasoning if it can. */
+  readonly thought?: string;
 }
 
 export type Part = TextEdge | Text | Reasoning | CallStart | CallDelta | CallEnd | FailurePart | FinishPart | Passing;

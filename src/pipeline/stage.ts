@@ -20,7 +20,18 @@ export interface TurnContext {
 /** Each is made anew for every response. Text passes through the text stages in order. */
 export interface Stages {
   readonly calls: (context: TurnContext) => CallStage;
-  readonly text: readonly ((context: TurnContext, calls: CallStage) => TextStage | undefined)[];
+  readonly text: readonly ((
+    context: TurnContext,
+    calls: CallStage,
+    response: ResponseContext,
+  ) => TextStage | undefined)[];
+}
+
+export interface ResponseContext {
+  /** Sends text on as reasoning. */
+  readonly think: (thought: string) => void;
+  /** An earlier JSON answer stands unless this response brings a sound one. */
+  readonly hasEarlierAnswer: boolean;
 }
 
 export interface NativeCall extends ToolCall {
@@ -104,5 +115,7 @@ export interface TextStage {
   reasoning(text: string): void;
   /** A native call is starting. */
   callStarts?(): void;
+  /** A call or another block of text is starting. Returns what must be shown before it. */
+  moveOn?(): string;
   end(outcome: Outcome): Asking<StageResult>;
 }

@@ -46,7 +46,8 @@ export type StreamPart =
   | { readonly type: "text-delta"; readonly id: string; readonly delta: string; readonly providerMetadata?: Metadata }
   | CallPart
   | (Finished & { readonly type: "finish" })
-  | { readonly type: "reasoning-delta"; readonly delta: string }
+  | { readonly type: "reasoning-start" | "reasoning-end"; readonly id: string }
+  | { readonly type: "reasoning-delta"; readonly id: string; readonly delta: string }
   | {
       readonly type: "tool-input-start";
       readonly id: string;
@@ -65,6 +66,8 @@ export type Content =
 
 export interface GenerateResult extends Finished {
   readonly content: readonly Content[];
+  /** Since 7.1, the text that the SDK parses as the JSON answer, where a provider knows that to be only some of it. */
+  readonly structuredOutputText?: string | undefined;
   readonly warnings?: readonly unknown[];
   readonly response?: { readonly id?: string; readonly body?: unknown };
 }

@@ -12,6 +12,7 @@ const SILENT_PARTS_PER_HEARTBEAT = 16;
 export class SdkStreamCodec implements StreamCodec<StreamPart> {
   private hasStarted = false;
   private silentParts = 0;
+  private thoughtId: string | undefined;
   /** The calls whose start has gone out and whose input has not ended. */
   private readonly openInputs = new Set<string>();
   private readonly newIds = new Map<unknown, string>();
@@ -39,6 +40,7 @@ export class SdkStreamCodec implements StreamCodec<StreamPart> {
   encode(parts: readonly Part[]): StreamPart[] {
     const frames: StreamPart[] = [];
     for (const part of parts) {
+      if (part.type === "other" ? part.thought : this.thoughtId) frames.push(...this.thoughtFrames(part));
       if (part.type === "text" && !part.isChanged) frames.push(part.frame as StreamPart);
       else frames.push(...this.framesOf(part));
     }
@@ -48,6 +50,17 @@ export class SdkStreamCodec implements StreamCodec<StreamPart> {
 
   idle(): StreamPart[] {
     return ++this.silentParts % SILENT_PARTS_PER_HEARTBEAT === 0 ? [{ type: "response-metadata" }] : [];
+  }
+
+  /** A thought from the text is a block of reasoning, which any other content ends. */
+  private thoughtFrames(part: Part): StreamPart[] {
+    const { thoughtId: open } = this;
+    const id = open ?? randomId(9);
+    const thought = part.type === "other" ? part.thought : undefined;
+    this.thoughtId = thought ? id : undefined;
+    if (!thought) return [{ type: "reasoning-end", id }];
+    const delta: StreamPart = { type: "reasoning-delta", id, delta: thought };
+    return open ? [delta] : [{ type: "reasoning-start", id }, delta];
   }
 
   private framesOf(part: Part): StreamPart[] {

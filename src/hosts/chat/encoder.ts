@@ -73,6 +73,7 @@ export class ChatEncoder implements EventEncoder {
   private part(part: Part, more: string | undefined): string {
     if (part.type === "finish") return this.finish(part);
     if (part.type === "text") return this.delta(part.choice, { content: part.text });
+    if (part.type === "other" && part.thought) return this.delta(part.choice, { reasoning_content: part.thought });
     if (isRest(part)) return part.frame ? this.rest(part.frame as ChatFrame, part.choice, more) : "";
     if (part.type !== "call-start" && part.type !== "call-delta") return "";
     const { block, choice } = part;

@@ -83,6 +83,8 @@ function encodeChoice(parts: readonly Part[]): unknown {
     const thoughts = content.flatMap((part) => (part.type === "reasoning" ? stringOf(fieldsOf(part.frame)[key]) : []));
     message = withField(message, key, thoughts.join("") || message[key]);
   }
+  const thought = content.map((part) => (part.type === "other" && part.thought) || "").join("");
+  if (thought !== "") message = { ...message, reasoning_content: reasoningIn(message) + thought };
   const choice = withFinish(message === given ? source : { ...source, message }, finish);
   return finish.isChanged ? { ...choice } : choice;
 }

@@ -12,6 +12,7 @@ interface Block {
 export interface TextFilter {
   push(text: string): string;
   flush(): string;
+  moveOn(): string;
 }
 
 /** Passes text through a filter, and opens a block only once it has something to show. */
@@ -55,7 +56,7 @@ export class TextBlocks {
       block = { key: part.block, state: "open", hadText: false };
       this.blocks.set(part.block, block);
     }
-    if (this.current !== block) this.release(this.filter.flush());
+    if (this.current !== block) this.release(this.filter.flush() + this.filter.moveOn());
     this.current = block;
     block.hadText ||= part.text !== "";
     const text = this.filter.push(part.text);

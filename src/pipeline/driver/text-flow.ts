@@ -75,6 +75,11 @@ export class TextFlow implements TextFilter {
 
   callStarts(): void {
     for (const stage of this.stages) stage.callStarts?.();
+    this.blocks.release(this.moveOn());
+  }
+
+  moveOn(): string {
+    return this.show(this.drain((stage) => stage.moveOn?.() ?? ""));
   }
 
   *end(outcome: Outcome): Asking<TextEnding> {

@@ -1,7 +1,7 @@
 import type { Asking } from "../../repair/question.js";
 import type { Failure, FailurePart, FinishPart, Part } from "../parts.js";
 import { rejectionIn } from "../rejections.js";
-import type { Stages, TurnContext } from "../stage.js";
+import type { ResponseContext, Stages, TurnContext } from "../stage.js";
 import { CallQueue } from "./call-queue.js";
 import { conclude, type Earlier, mayRescue } from "./conclusion.js";
 import { TextFlow } from "./text-flow.js";
@@ -37,7 +37,11 @@ export class Turn {
     private readonly earlier?: Earlier,
   ) {
     const calls = stages.calls(context);
-    const textStages = stages.text.flatMap((make) => make(context, calls) ?? []);
+    const response: ResponseContext = {
+      think: (thought) => this.calls.pass({ type: "other", thought, isChanged: true }),
+      hasEarlierAnswer: earlier?.first.cause === "invalid-output" && earlier.first.withheld !== "",
+    };
+    const textStages = stages.text.flatMap((make) => make(context, calls, response) ?? []);
     this.calls = new CallQueue(context, calls, (part) => this.output.push(part));
     this.text = new TextFlow(
       textStages,
