@@ -12,6 +12,7 @@ import type { TurnRequest } from "./request.js";
 import type { Stages } from "./stage.js";
 import { Calls } from "./stages/calls.js";
 import { leakStage } from "./stages/leaks.js";
+import { outputStage } from "./stages/output/index.js";
 import { TurnReporter } from "./turn-reporter.js";
 
 /** The driver with every stage, under one set of options. It keeps nothing from one request to the next. */
@@ -22,7 +23,10 @@ export class Pipeline {
   /** Throws for a wrong option. `extra` names the options that an entry point adds. */
   constructor(options: ToolRepairOptions, extra: Record<string, Check> = {}, warned?: Set<string>) {
     this.settings = resolveOptions(options, { grammars: GRAMMARS, ...extra }, warned);
-    this.stages = { calls: (context) => new Calls(context), text: [leakStage(grammarSet(options.grammars))] };
+    this.stages = {
+      calls: (context) => new Calls(context),
+      text: [leakStage(grammarSet(options.grammars)), outputStage(this.settings)],
+    };
   }
 
   /** The driver for the response to one request. `listener` gets its events, beside `onRepair`. */

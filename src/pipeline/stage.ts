@@ -106,6 +106,8 @@ export interface StageResult {
 export interface TextStage {
   /** Whether `push` can return anything but its argument. */
   readonly changesText: boolean;
+  /** Whether `end` may still add to the text that has gone out. */
+  readonly mayAdd?: boolean;
   /** Takes the next piece of the answer, and returns what can be shown now. */
   push(text: string): string;
   /** A block of text has ended. Returns what can be shown of the rest. */

@@ -200,6 +200,6 @@ function isRest({ type }: Part): boolean {
 
 /** The part after this one, if the two go out as one chunk. */
 function companionOf(part: Part, next: Part | undefined): { readonly text: string } | undefined {
-  if (next?.type === "text") return isRest(part) && next.frame === part.frame ? next : undefined;
+  if (next?.type === "text") return isRest(part) && part.frame && next.frame === part.frame ? next : undefined;
   return part.type === "call-start" && next?.type === "call-delta" && next.block === part.block ? next : undefined;
 }

@@ -13,6 +13,7 @@ export interface TextFilter {
   push(text: string): string;
   flush(): string;
   moveOn(): string;
+  readonly mayAdd: boolean;
 }
 
 /** Passes text through a filter, and opens a block only once it has something to show. */
@@ -33,6 +34,11 @@ export class TextBlocks {
     else this.blocks.set(part.block, { key: part.block, start: part, state: "unopened", hadText: false });
   }
 
+  /** Something else is starting, so the block that was kept open past its end must close. */
+  settle(): void {
+    if (this.current?.end && this.current.state === "open") this.close(this.current);
+  }
+
   /** Shows text that was held, in its own block if it had one. */
   release(text: string): void {
     if (text === "") return;
@@ -44,6 +50,7 @@ export class TextBlocks {
 
   /** Sends the blocks that have nothing left but what a provider expects back. */
   finish(): void {
+    this.settle();
     for (const block of this.emptied) {
       this.open(block);
       this.close(block);
@@ -56,7 +63,10 @@ export class TextBlocks {
       block = { key: part.block, state: "open", hadText: false };
       this.blocks.set(part.block, block);
     }
-    if (this.current !== block) this.release(this.filter.flush() + this.filter.moveOn());
+    if (this.current !== block) {
+      this.release(this.filter.flush() + this.filter.moveOn());
+      this.settle();
+    }
     this.current = block;
     block.hadText ||= part.text !== "";
     const text = this.filter.push(part.text);
@@ -77,12 +87,15 @@ export class TextBlocks {
     block.end = part;
     const isSigned = block.start?.isSigned || part.isSigned;
     if (isSigned && !block.hadText) this.open(block);
+    // Clients read a JSON answer from one block, so its end waits for the rest.
+    if (block.state === "open" && this.current === block && this.filter.mayAdd) return;
     if (block.state === "open") this.close(block);
     else if (isSigned) this.emptied.add(block);
   }
 
   private open(block: Block): void {
     const { start, state } = block;
+    if (block !== this.current) this.settle();
     if (start && state !== "open") this.emit(state === "closed" ? { ...start, isChanged: true } : start);
     if (state === "closed" && block.end) block.end = { ...block.end, isChanged: true };
     block.state = "open";

@@ -41,6 +41,10 @@ export class TextFlow implements TextFilter {
     return this.shown.length > MAX_PREAMBLE_LENGTH;
   }
 
+  get mayAdd(): boolean {
+    return this.stages.some((stage) => stage.mayAdd);
+  }
+
   take(part: Text | TextEdge): void {
     if (this.changesText) {
       this.blocks.push(part);
@@ -71,11 +75,13 @@ export class TextFlow implements TextFilter {
 
   reasoning(text: string): void {
     for (const stage of this.stages) stage.reasoning(text);
+    this.blocks.settle();
   }
 
   callStarts(): void {
     for (const stage of this.stages) stage.callStarts?.();
     this.blocks.release(this.moveOn());
+    this.blocks.settle();
   }
 
   moveOn(): string {

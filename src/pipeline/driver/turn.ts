@@ -141,6 +141,7 @@ export class Turn {
     this.isPassing = this.isAbandoned = true;
     this.context.reporter.fault(error);
     this.text.release(this.text.abort());
+    this.text.close();
     this.calls.abandon();
   }
 }

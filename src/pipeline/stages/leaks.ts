@@ -2,18 +2,22 @@ import type { OfferedTools } from "../../leaks/cursor.js";
 import type { GrammarSet } from "../../leaks/grammar-set.js";
 import { Scanner, type ScanResult } from "../../leaks/scanner.js";
 import type { Asking } from "../../repair/second-opinion.js";
+import { shapeOf } from "../../schema/shape.js";
 import { offeredTools } from "../create-scanner.js";
 import { type IgnoreReason, reportableName } from "../events.js";
 import { replaysText } from "../options.js";
 import type { Outgoing } from "../parts.js";
 import type { Rejection } from "../rejections.js";
 import { REMINDERS } from "../reminders.js";
-import { allowsCalls } from "../request.js";
+import { allowsCalls, type TurnRequest } from "../request.js";
 import type { CallStage, Outcome, StageResult, Stages, TextStage, TurnContext } from "../stage.js";
 import { type Gated, gate, optionAgainst, warningFor } from "./gates.js";
 import { toOutgoing } from "./outgoing.js";
+import { JsonMask, type Reader } from "./output/json-mask.js";
 
 type Passed = Extract<Gated, { verdict: unknown }>;
+
+const HOLDS_ARGUMENTS = /^(?:arguments|parameters|args|\w*input|function|\w+_calls?)$/;
 
 export function leakStage(grammars: GrammarSet): Stages["text"][number] {
   return (context, calls) => new Leaks(grammars, context, calls);
@@ -23,6 +27,8 @@ export function leakStage(grammars: GrammarSet): Stages["text"][number] {
 class Leaks implements TextStage {
   readonly changesText: boolean;
   private readonly answer: Scanner | undefined;
+  /** The way in to `answer`. */
+  private readonly reader: Reader | undefined;
   private readonly thoughts: Scanner | undefined;
   private hasText = false;
   private readonly warnings = new Set<string>();
@@ -38,15 +44,17 @@ class Leaks implements TextStage {
     const { leakedCalls, askAgain } = settings;
     const asksForLost = askAgain === "on-lost-call" || askAgain === "on-no-call";
     const hasTools = request.tools.length > 0 || calls.known.length > 0;
-    const reads = hasTools && !request.jsonAnswer && (leakedCalls !== "off" || asksForLost);
+    const reads = hasTools && (leakedCalls !== "off" || asksForLost);
     this.changesText = reads && leakedCalls !== "off";
     if (!reads) return;
-    this.answer = this.scanner(allowsCalls(request) && (leakedCalls === "recover" || asksForLost));
+    const wantsUnmarked = allowsCalls(request) && (leakedCalls === "recover" || asksForLost);
+    this.answer = this.scanner(wantsUnmarked && !mayLookLikeCall(request.jsonAnswer));
+    this.reader = request.jsonAnswer ? new JsonMask(this.answer) : this.answer;
     this.thoughts = allowsCalls(request) ? this.scanner(false) : undefined;
   }
 
   push(text: string): string {
-    return this.shown(this.answer ? this.answer.push(text) : text, text);
+    return this.shown(this.reader ? this.reader.push(text) : text, text);
   }
 
   flush(): string {
@@ -82,9 +90,9 @@ class Leaks implements TextStage {
     const { calls } = this;
     // On a last step with no tools, a call to one that the history used is still markup, although it can't run.
     if (tools.length === 0) return offeredTools(calls.known.map(({ name }) => ({ name, inputSchema: {} })));
-    const offered = offeredTools(tools);
+    const offered = offeredTools(tools, this.context.settings.repair.nameAliases);
     return {
-      tools,
+      ...offered,
       find(name) {
         const tool = offered.find(name);
         return tool && (tool.name === name || calls.known === tools || calls.nameFor(name) === tool.name)
@@ -198,6 +206,13 @@ class Leaks implements TextStage {
     reporter.verdict(call, verdict, { grammar, toolCallId, ...(wasRejected && { reason: "rejected" }) });
     return calls;
   }
+}
+
+/** Whether a JSON answer could be taken for a call with no marker. */
+function mayLookLikeCall(jsonAnswer: TurnRequest["jsonAnswer"]): boolean {
+  if (!jsonAnswer) return false;
+  const { required, declared } = shapeOf(jsonAnswer.schema);
+  return required.size === 0 || [...declared].some((key) => HOLDS_ARGUMENTS.test(key));
 }
 
 function hasPassed(gated: Gated): gated is Passed {

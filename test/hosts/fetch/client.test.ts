@@ -54,7 +54,6 @@ describe.each([false, true])("the openai client, stream: %s", (stream) => {
     ["tool_choice none", { tool_choice: "none" }],
     ["another forced tool", { tool_choice: { type: "function", function: { name: "list" } } }],
     ["allowed_tools", { tool_choice: { type: "allowed_tools", allowed_tools: { mode: "auto", tools: [TOOLS[1]] } } }],
-    ["a JSON response", { response_format: { type: "json_object" } }],
     ["a token limit", {}, "length"],
   ])("recovers nothing under %s", async (_title, params, finish) => {
     vi.spyOn(console, "warn").mockImplementation(() => {});

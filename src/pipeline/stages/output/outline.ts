@@ -1,0 +1,54 @@
+import { isAside } from "./asides.js";
+import { closerIn } from "./thought.js";
+
+/** A whole text, with what may be dropped taken off. */
+export interface Outline {
+  /** The JSON, faults and all, or the bare text if there is none. */
+  readonly body: string;
+  readonly hasJson: boolean;
+  /** Something other than JSON's own white space was taken off. */
+  readonly isWrapped: boolean;
+  /** There was more round it than a fence. */
+  readonly hasWords: boolean;
+}
+
+// A quotation mark starts JSON only at the very beginning.
+const UP_TO_JSON = /^\s*(?:```\w*\s+)?"|[{[]/;
+// `[No answer]` is a remark, although a lenient reader would make a list of it.
+const WORDS_IN_BRACKETS = /^\[\s*(?!(?:true|false|null|none)\b)\p{L}/iu;
+const FENCES = /(?:```+|~~~+)(?:\w*(?=\s)|json)?|`/gi;
+const FENCED = /^```\w*\s([^`]*)```$/;
+
+export const isBlank = (text: string): boolean => !/[^ \t\r\n]/.test(text);
+
+/** Where the JSON starts, or -1. */
+export function jsonStart(text: string): number {
+  const match = UP_TO_JSON.exec(text);
+  return match ? match.index + match[0].length - 1 : -1;
+}
+
+/** There is none if the text round the JSON may matter. */
+export function outlineOf(text: string): Outline | undefined {
+  const start = jsonStart(text);
+  if (start < 0) {
+    const fenced = FENCED.exec(text.trim())?.[1];
+    return { body: (fenced ?? text).trim(), hasJson: false, isWrapped: fenced !== undefined, hasWords: false };
+  }
+  const last = text[start] === '"' ? text.lastIndexOf('"') : Math.max(text.lastIndexOf("}"), text.lastIndexOf("]"));
+  const end = last > start ? last + 1 : text.length;
+  const [before, body, after] = [text.slice(0, start), text.slice(start, end), text.slice(end)];
+  if (WORDS_IN_BRACKETS.test(body) || !isAside(before) || !isAside(after.replace(/^\s*,\s*$/, ""))) return undefined;
+  const hasWords = /\S/.test(`${before} ${after}`.replace(FENCES, ""));
+  return { body, hasJson: true, isWrapped: !isBlank(before + after), hasWords };
+}
+
+/** Splits off a thought whose opening tag was in the prompt. */
+export function splitAtCloser(text: string): readonly [thought: string, rest: string] | undefined {
+  const closer = closerIn(text);
+  if (!closer) return undefined;
+  const thought = text.slice(0, closer[0]);
+  const json = thought.slice(Math.max(jsonStart(thought), 0)).replace(/\\./g, "");
+  // In a string of what began as an answer, the tag is data.
+  const isInString = isAside(thought.slice(0, jsonStart(thought) + 1).slice(0, -1)) && json.split('"').length % 2 === 0;
+  return isInString ? undefined : [thought, text.slice(closer[1])];
+}

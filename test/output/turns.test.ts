@@ -1,0 +1,199 @@
+import { createGroq } from "@ai-sdk/groq";
+import { jsonSchema, Output } from "ai";
+import { describe, expect, test } from "vitest";
+import { z } from "zod";
+import { ask, BOOK, BOOK_SCHEMA, fenced, JSON_BOOK, WAYS } from "./support.js";
+
+// Its first member is the faulty one, so none of it goes out in a stream either.
+const BROKEN = '{"year":"soon","title":"Tides","tags":[]}';
+const MARKUP = "<function=read><parameter=path>a</parameter></function>";
+const LEAK = '<tool_call>{"name":"read","arguments":{"path":"a.ts"}}</tool_call>';
+const recovering = { hasTools: true, options: { leakedCalls: "recover" } };
+const reminderIn = ({ requests }) => requests.at(-1).messages.at(-1).content;
+
+function groq(failed_generation, message = "Failed to generate JSON. Please adjust your prompt.", streamed?) {
+  const error = { message, type: "invalid_request_error", code: "json_validate_failed", failed_generation };
+  const events = [{ id: "r", choices: [{ index: 0, delta: { content: streamed } }] }, { error }];
+  const body = events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("");
+  const respond = ({ stream }) =>
+    stream && streamed !== undefined
+      ? new Response(body, { headers: { "content-type": "text/event-stream" } })
+      : Response.json({ error }, { status: 400 });
+  return { respond };
+}
+
+describe.each(WAYS)("$via, $mode", (way) => {
+  describe("an answer in the reasoning", () => {
+    test.each([JSON_BOOK, `\n${fenced(JSON_BOOK)}\n`, '{"title":"Tides","year":null,"tags":["sea"],}'])(
+      "is taken from %j, which stays as it is",
+      async (reasoning) => {
+        expect(await ask(way, { reasoning, text: "\n" })).toMatchObject({
+          output: BOOK,
+          reasoning,
+          events: [{ outcome: "repaired", answer: true, reason: "in-reasoning" }],
+        });
+      },
+    );
+
+    test.each([
+      ["with words before it", { reasoning: `Here is the record: ${JSON_BOOK}` }],
+      ["with words after it", { reasoning: `${JSON_BOOK} Done.` }],
+      ["that is one of two", { reasoning: `${JSON_BOOK}{"title":"Waves","tags":[]}` }],
+      ["at the token limit", { reasoning: JSON_BOOK, finish: "length" }],
+      ["that is cut off", { reasoning: JSON_BOOK.slice(0, -2) }],
+      ["beside a refusal", { reasoning: JSON_BOOK, text: "I can't share that." }],
+      ["that is a bare option", { reasoning: "yes" }, { output: Output.choice({ options: ["yes", "no"] }) }],
+    ])("is not taken %s", async (_, reply, settings) => {
+      const seen = await ask(way, reply, settings);
+      expect(seen).not.toHaveProperty("output");
+      expect(seen.requests).toHaveLength(1);
+    });
+
+    test("never replaces one in the text, and is not taken beside a call", async () => {
+      const reasoning = '{"title":"Waves","tags":[]}';
+      const calls = [{ name: "read", input: '{"path":"a"}' }];
+      const seen = await ask(
+        way,
+        [
+          { reasoning, calls },
+          { reasoning, text: JSON_BOOK },
+        ],
+        { hasTools: true },
+      );
+      expect(seen.steps.map(({ text }) => text)).toEqual(["", JSON_BOOK]);
+    });
+
+    test("is asked for again when it breaks the schema", async () => {
+      expect((await ask(way, [{ reasoning: '{"title":"Tides"}' }, JSON_BOOK])).output).toEqual(BOOK);
+    });
+  });
+
+  describe("asking again", () => {
+    test("gives the faults and the schema, and shows only the second answer", async () => {
+      const seen = await ask(way, [fenced(BROKEN), fenced(JSON_BOOK)]);
+      expect(seen).toMatchObject({ output: BOOK, text: JSON_BOOK });
+      expect(reminderIn(seen)).toMatch(/^Go on\..*year.*number.*"required":\["title","tags"\]/s);
+      expect(seen.events).toMatchObject([
+        { outcome: "declined", answer: true },
+        { outcome: "repaired", answer: true },
+        { outcome: "asked", reason: "invalid-output", result: "answer" },
+      ]);
+    });
+
+    test("happens only if none of the answer has gone out", async () => {
+      const seen = await ask(way, ['{"title":"Tides"}', JSON_BOOK]);
+      if (way.mode === "generate") expect(seen.output).toEqual(BOOK);
+      else expect(seen).toMatchObject({ text: '{"title":"Tides"}', requests: { length: 1 } });
+    });
+
+    test.each([
+      ["a refusal", "I can't."],
+      ["another fault", '{"title":"Waves"}'],
+      ["a cut-off answer", { text: '{"title":"Wa', finish: "length" }],
+      ["an error", { respond: () => new Response("", { status: 500 }) }],
+    ])("keeps the first answer when the second is %s", async (_, second) => {
+      // With no validator, the SDK takes the first as it is.
+      const seen = await ask(way, [BROKEN, second], { schema: jsonSchema(z.toJSONSchema(BOOK_SCHEMA)) });
+      expect(seen).toMatchObject({ text: BROKEN, output: JSON.parse(BROKEN), requests: { length: 2 } });
+      expect(seen.events.at(-1)).toMatchObject({ outcome: "asked", result: "failed" });
+    });
+
+    test.each([{ askAgain: "off" }, { limits: { asks: 0 } }])("doesn't happen with %j", async (options) => {
+      expect(await ask(way, [BROKEN, JSON_BOOK], { options })).toMatchObject({ text: BROKEN, requests: { length: 1 } });
+    });
+
+    test.each(["on-lost-call", "on-no-call"])("leaves a refusal and an answer alone under %s", async (askAgain) => {
+      for (const text of ["I'm sorry, I can't help with that.", fenced(JSON_BOOK)]) {
+        expect((await ask(way, text, { hasTools: true, options: { askAgain } })).requests).toHaveLength(1);
+      }
+    });
+  });
+
+  describe("Groq's json_validate_failed", () => {
+    const onGroq = (replies, options?) => ask(way, replies, { provider: createGroq, options });
+
+    test.each([undefined, "", '{"title":"Ti'])("is repaired, after %j has streamed", async (streamed) => {
+      expect(
+        await onGroq(groq(fenced('{"title":"Tides","tags":["sea"],"year":null}'), undefined, streamed)),
+      ).toMatchObject({
+        output: BOOK,
+        requests: { length: 1 },
+        events: [{ outcome: "repaired", answer: true, reason: "rejected" }],
+      });
+    });
+
+    test.each([
+      ["lacks a field", groq('{"title":"Tides"}')],
+      ["is cut off", groq('{"title":"Tides","year":1,"tags":[]')],
+      ["is missing", groq("")],
+      [
+        "has a fault that only the server sees",
+        groq('{"title":"","tags":[]}', "JSON does not match the expected schema"),
+      ],
+    ])("is asked for again when its text %s", async (_, rejected) => {
+      const seen = await onGroq([rejected, JSON_BOOK]);
+      expect(seen.output).toEqual(BOOK);
+      expect(reminderIn(seen)).toContain('"required":["title","tags"]');
+    });
+
+    test.each([
+      ["a refusal in words", groq("I'm sorry, but I can't help with that."), {}, 1],
+      ["a second rejection", groq("{}"), {}, 2],
+      ["rejectedCalls off", groq(fenced(JSON_BOOK)), { rejectedCalls: "off" }, 1],
+      ["structuredOutput off", groq(fenced(JSON_BOOK)), { structuredOutput: "off" }, 1],
+    ])("stays an error with %s", async (_, rejected, options, length) => {
+      expect(await onGroq(rejected, options)).toMatchObject({ error: expect.anything(), requests: { length } });
+    });
+  });
+
+  describe("with tools", () => {
+    test.each([
+      LEAK,
+      `Let me look.\n${LEAK}`,
+      `<think>Is it {"title": "Tides"}?</think>\n${LEAK}`,
+      "<function=read><parameter=path>a.ts</parameter></function>",
+      '{"name":"read","arguments":{"path":"a.ts"}}',
+      `${JSON_BOOK}\n${LEAK}`,
+    ])("runs the call in %j", async (text) => {
+      const seen = await ask(way, [text, fenced(JSON_BOOK)], recovering);
+      expect(seen).toMatchObject({ ran: [{ path: "a.ts" }], output: BOOK, requests: { length: 2 } });
+    });
+
+    test("strips a call after the answer by default", async () => {
+      expect(await ask(way, `${JSON_BOOK}\n${LEAK}`, { hasTools: true })).toMatchObject({ ran: [], output: BOOK });
+    });
+
+    test.each([MARKUP, LEAK, `x\n\n${LEAK}\n`, `"} ${MARKUP}`])("takes %j in a string for data", async (title) => {
+      const json = JSON.stringify({ title, tags: [title] });
+      const faulty = `{"title":${JSON.stringify(title).replaceAll("\\n", "\n")},"tags":${JSON.stringify(title)},}`;
+      for (const reply of [json, fenced(json), `Here it is: ${json}`, { reasoning: json }]) {
+        expect(await ask(way, reply, recovering)).toMatchObject({ ran: [], output: { title, tags: [title] } });
+      }
+      for (const text of [faulty, faulty.slice(0, -3), json.slice(0, -3)]) {
+        for (const reply of [text, { reasoning: text }]) expect((await ask(way, reply, recovering)).ran).toEqual([]);
+      }
+    });
+
+    test("doesn't run an answer that looks like a call", async () => {
+      const plan = { name: "read", arguments: { path: "a.ts" } };
+      const schema = z.object({ name: z.string(), arguments: z.object({ path: z.string() }) });
+      for (const output of [Output.object({ schema }), Output.json()]) {
+        expect(await ask(way, JSON.stringify(plan), { ...recovering, output })).toMatchObject({
+          ran: [],
+          output: plan,
+        });
+      }
+    });
+
+    test("keeps words before a native call, and reports nothing", async () => {
+      const first = { text: "Let me look.", calls: [{ name: "read", input: '{"path":"a"}' }] };
+      const seen = await ask(way, [first, JSON_BOOK], { hasTools: true });
+      expect(seen.steps[0].content).toMatchObject([
+        { text: first.text },
+        { type: "tool-call" },
+        { type: "tool-result" },
+      ]);
+      expect(seen).toMatchObject({ output: BOOK, events: [] });
+    });
+  });
+});
