@@ -1,4 +1,4 @@
-import type { Share, Summary } from "./stats.js";
+import { paired, type Share, type Summary } from "./stats.js";
 
 const percent = (fraction: number) => `${Math.round(fraction * 100)}%`;
 const share = ({ count, of }: Share) => (of === 0 ? "–" : `${count}/${of} (${percent(count / of)})`);
@@ -13,12 +13,24 @@ const ROWS: Record<string, (summary: Summary) => string | number> = {
   "Wrong executions, changed calls": (s) => share(s.wrong.changed),
   "Wrong executions, recovered calls": (s) => share(s.wrong.recovered),
   "Fault recurrence": (s) => share(s.recurrence),
+  "Tasks in which a note was copied": (s) => share(s.notesCopied),
+  "Second requests that brought a call": (s) => share(s.asksAnswered),
   "Tasks ended by a server error": (s) => s.serverErrors,
 };
+
+function against(summary: Summary, other: Summary): string {
+  if (summary === other) return "–";
+  const { won, lost, p } = paired(summary.solvedTasks, other.solvedTasks);
+  return `${won}, ${lost} (p ${p < 0.001 ? "< 0.001" : `= ${p.toPrecision(2)}`})`;
+}
 
 /** A Markdown table with one column for each arm. */
 export function report(label: string, arms: Record<string, Summary>): string {
   const header = [label, ...Object.keys(arms)];
   const rows = Object.entries(ROWS).map(([name, cell]) => [name, ...Object.values(arms).map(cell)]);
-  return [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |\n`).join("");
+  const pairs = Object.entries(arms).map(([name, other]) => [
+    `Won, lost against ${name}`,
+    ...Object.values(arms).map((summary) => against(summary, other)),
+  ]);
+  return [header, header.map(() => "---"), ...rows, ...pairs].map((cells) => `| ${cells.join(" | ")} |\n`).join("");
 }

@@ -1,6 +1,6 @@
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { APICallError, generateText, stepCountIs } from "ai";
-import { type Arm, armSettings, type Repair } from "./arms.js";
+import { type Arm, armSettings, type Repair, type Variant } from "./arms.js";
 import { isSolved } from "./check.js";
 import { completionOf, type Endpoint, type Exchange } from "./endpoint.js";
 import { type Execution, startWatched } from "./executions.js";
@@ -8,7 +8,7 @@ import type { Task } from "./task.js";
 
 const SYSTEM = "Do what the user asks with the tools. When everything is done, reply with the word Done.";
 
-export interface Settings {
+export interface Settings extends Variant {
   baseUrl: string;
   model: string;
   apiKey?: string;
@@ -53,7 +53,7 @@ export async function runTask(task: Task, arm: Arm, settings: Settings, endpoint
   let error: string | undefined;
   try {
     await generateText({
-      ...(await armSettings(arm, provider.chatModel(settings.model), (event) => repairs.push(event))),
+      ...(await armSettings(arm, provider.chatModel(settings.model), settings, (event) => repairs.push(event))),
       system: SYSTEM,
       prompt: task.prompt,
       tools,

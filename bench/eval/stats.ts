@@ -10,6 +10,8 @@ export interface Share {
 
 export type Summary = ReturnType<typeof summarise>;
 
+const NOTE_START = /<repair_note>([^<\\]{24})/g;
+
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 /** The 95% Wilson score interval, which stays honest at small counts and at 0. */
@@ -18,6 +20,29 @@ export function wilson({ count, of }: Share): [low: number, high: number] {
   const centre = (count + z ** 2 / 2) / (of + z ** 2);
   const half = (z * Math.sqrt((count * (of - count)) / of + z ** 2 / 4)) / (of + z ** 2);
   return [Math.max(0, centre - half), Math.min(1, centre + half)];
+}
+
+/** The tasks that only one of two arms solved, and the chance of so uneven a split if the arms were equal. */
+export function paired(ours: string[], theirs: string[]): { won: number; lost: number; p: number } {
+  const won = ours.filter((task) => !theirs.includes(task)).length;
+  const lost = theirs.filter((task) => !ours.includes(task)).length;
+  // A two-sided sign test: twice the binomial tail.
+  let ways = 1;
+  let tail = 0;
+  for (let count = 0; count <= Math.min(won, lost); count++) {
+    tail += ways;
+    ways = (ways * (won + lost - count)) / (count + 1);
+  }
+  return { won, lost, p: Math.min(1, (2 * tail) / 2 ** (won + lost)) };
+}
+
+/** Whether a reply repeats a note: its tag, or its first words. */
+function copiesNote({ exchanges }: Transcript): boolean {
+  return exchanges.some((exchange) => {
+    const reply = completionOf(exchange)?.choices[0]?.message.content ?? "";
+    const notes = [...JSON.stringify(exchange.request).matchAll(NOTE_START)].map((match) => match[1] as string);
+    return reply.includes("repair_note") || notes.some((start) => reply.includes(start));
+  });
 }
 
 function faultsOf({ outcome, rules, grammar }: Repair): string[] {
@@ -59,6 +84,9 @@ export function summarise(transcripts: Transcript[]) {
   for (const { outcome } of transcripts.flatMap((run) => run.steps).flatMap((step) => step.repairs)) {
     outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
   }
+  const asks = transcripts
+    .flatMap((run) => run.steps.flatMap((step) => step.repairs))
+    .filter(({ outcome }) => outcome === "asked");
   return {
     solved,
     interval: wilson(solved),
@@ -69,6 +97,8 @@ export function summarise(transcripts: Transcript[]) {
     wrong: { untouched: wrong("untouched"), changed: wrong("changed"), recovered: wrong("recovered") },
     recurrence: pool(Object.values(byFault)),
     recurrenceByFault: byFault,
+    notesCopied: { count: transcripts.filter(copiesNote).length, of: transcripts.length },
+    asksAnswered: { count: asks.filter(({ result }) => result === "call").length, of: asks.length },
     outcomes,
     solvedTasks,
   };

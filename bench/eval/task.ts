@@ -4,6 +4,8 @@ export type Call = [tool: string, input: Record<string, unknown>];
 
 export interface Task {
   id: string;
+  /** The name of its set of tools. */
+  suite: string;
   prompt: string;
   /** The reference solution. The model never sees it, and any other route to the goal counts too. */
   solution: Call[];
@@ -35,7 +37,7 @@ export function suite<State extends object>(
       const state = structuredClone(initial);
       return { state, tools: tools(state) };
     };
-    return { id: `${name}-${spec.id}`, prompt: spec.prompt, solution: spec.solution, goal, start };
+    return { id: `${name}-${spec.id}`, suite: name, prompt: spec.prompt, solution: spec.solution, goal, start };
   });
 }
 

@@ -13,13 +13,13 @@ const remove = (paths: unknown): Call => ["delete_files", { paths }];
 const leak = ([name, input]: Call) => `<tool_call>${JSON.stringify({ name, arguments: input })}</tool_call>`;
 
 /** The task is "Rename draft.md to plan.md, then delete cache.tmp." */
-async function setUp(replies: Reply[], arms = "plain") {
+async function setUp(replies: Reply[], arms = "plain", more: string[] = []) {
   const { url, seen } = await scriptedServer(replies);
   const out = mkdtempSync(join(tmpdir(), "eval-"));
   onTestFinished(() => rmSync(out, { recursive: true }));
   const args = ["--base-url", url, "--model", "org/m", "--only", "files-rename-delete", "--arms", arms, "--out", out];
   const lines: string[] = [];
-  return { seen, lines, run: () => evaluate(parseOptions(args, "test-key"), (line) => lines.push(line)) };
+  return { seen, lines, run: () => evaluate(parseOptions([...args, ...more], "test-key"), (line) => lines.push(line)) };
 }
 
 describe("the plain arm", () => {
@@ -91,6 +91,27 @@ describe("the library arms", () => {
     }
   });
 
+  it("count the second requests that bring a call", async () => {
+    const { run } = await setUp([leak(rename)], "ask");
+    expect((await run()).summaries.ask).toMatchObject({ requests: 2, asksAnswered: { count: 0, of: 1 } });
+  });
+
+  it("count a reply that copies a note, and take more options", async () => {
+    const replies: Reply[] = [[remove('["cache.tmp"]')], "<repair_note>Done</repair_note>"];
+    const { run } = await setUp(replies, "notes-on");
+    expect((await run()).summaries["notes-on"]?.notesCopied).toEqual({ count: 1, of: 1 });
+    const observing = await setUp(replies.slice(0, 1), "notes-on", ["--options", '{"observe":true}']);
+    expect((await observing.run()).summaries["notes-on"]).toMatchObject({
+      notesCopied: { count: 0 },
+      wrong: { changed: { of: 0 } },
+    });
+  });
+
+  it("are compared task by task", async () => {
+    const { run } = await setUp([[rename, remove('["cache.tmp"]')]], "plain,notes-on", ["--parallel"]);
+    expect((await run()).table).toContain("| Won, lost against plain | – | 1, 0 (p = 1.0) |");
+  });
+
   it("differ from each other only after a repair", async () => {
     const { run, seen } = await setUp([[rename, remove('["cache.tmp"]')]], "notes-off,notes-on");
     expect((await run()).table).toContain("| Tasks solved | 1/1 (100%) | 1/1 (100%) |");
@@ -110,6 +131,8 @@ it.each([
   [["--only", "nothing"], "No task id"],
   [["--base-url", "example"], "must start with http"],
   [["--model", ""], "are required"],
+  [["--half", "best"], "--half must be"],
+  [["--options", "{"], "--options must be JSON"],
   [["--wat"], "Unknown option"],
 ])("rejects %j", (args, message) => {
   expect(() => parseOptions(["--base-url", "http://127.0.0.1/v1", "--model", "m", ...args])).toThrow(message);

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { recurrence, wilson } from "../../bench/eval/stats.js";
+import { paired, recurrence, wilson } from "../../bench/eval/stats.js";
 
 it.each([
   [0, 10, 0, 0.2775],
@@ -21,4 +21,9 @@ it("counts recurrence from the response after a fault's first repair", () => {
     ["rule", { count: 1, of: 4 }],
     ["grammar", { count: 0, of: 1 }],
   ]);
+});
+
+it("counts the tasks that only one arm solved, with a sign test", () => {
+  expect(paired([..."abcdefghiz"], [..."jz"])).toEqual({ won: 9, lost: 1, p: 22 / 1024 });
+  expect(paired(["a"], ["a"])).toEqual({ won: 0, lost: 0, p: 1 });
 });

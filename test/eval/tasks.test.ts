@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { factsOf, isSolved, replaySolution } from "../../bench/eval/check.js";
-import { TASKS } from "../../bench/eval/tasks/index.js";
+import { HALVES, TASKS } from "../../bench/eval/tasks/index.js";
 
 describe("evaluation tasks", () => {
   it("has at least 60, each with its own id", () => {
@@ -18,4 +18,10 @@ describe("evaluation tasks", () => {
     expect(factsOf({ list: [1, 2], text: "a\nb\n" })).toEqual(factsOf({ list: [2, 1], text: "a\nb" }));
     expect(factsOf({ text: "a\nb" })).not.toEqual(factsOf({ text: "b\na" }));
   });
+});
+
+it("splits the tasks into two halves that share none", () => {
+  const { tuning = [], published = [] } = HALVES;
+  expect(tuning).toHaveLength(published.length);
+  expect(new Set([...tuning, ...published])).toEqual(new Set(TASKS));
 });
