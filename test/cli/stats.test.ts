@@ -2,6 +2,8 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import type { Report } from "../../src/cli/stats/report.js";
+import { fileLog } from "../../src/node/index.js";
+import { call, DONE, runAgent } from "../support/agent.js";
 import { ENCODINGS, LOG_V1, run, scratch, TOOLS } from "./support.js";
 
 const { folder, file } = scratch();
@@ -62,6 +64,72 @@ describe("a stored version 1 log", () => {
 
   it("adds files up, but reads one that is named twice once", async () => {
     expect((await report(LOG_V1, file(STORED), LOG_V1)).lines.events).toBe(34);
+  });
+});
+
+describe("second chances, answers, effects and tags", () => {
+  const path = logOf([
+    { outcome: "clean", tags: { team: "a", beta: true } },
+    { outcome: "recovered", grammar: "hermes", reason: "rejected", tags: { team: "a" } },
+    ...["2026-09-03T00:00:00Z", "2026-09-02T00:00:00Z"].map((time, at) => {
+      return { outcome: "declined", reason: "tool-effect", effect: "destroy", time, toolCallId: `id-${at}` };
+    }),
+    ...["call", "call", "answer", "failed"].map((result) => ({ outcome: "asked", reason: "rejected", result })),
+    { outcome: "asked", reason: "required", observed: true },
+    ...["in-reasoning", "in-reasoning", "rejected"].map((reason) => ({ outcome: "ignored", reason })),
+    { outcome: "clean", answer: true },
+    { outcome: "repaired", answer: true, rules: ["null-word"], reason: "rejected", tags: { team: "a" } },
+    { outcome: "declined", answer: true, issues: [{ code: "missing", path: "city" }] },
+    { outcome: "limit", answer: true, reason: "inputLength" },
+  ]);
+
+  it("are counted apart, and leave the rates of calls alone", async () => {
+    const { applied, observed, lines } = await report(path);
+    expect(lines.unreadable).toBe(0);
+    expect(applied).toMatchObject({
+      total: { calls: 4, repairRate: 0.25, unrepairedRate: 0.5 },
+      models: [{ otherEvents: { asked: 4, ignored: 3, limit: 1 } }],
+      rules: [],
+      tags: [
+        { name: "team=a", calls: 2, repairRate: 0.5 },
+        { name: "beta=true", calls: 1 },
+      ],
+      unrepaired: [{ count: 2, description: "not repaired on a destroy tool", latest: { toolCallId: "id-0" } }],
+      effects: [{ tool: "t", effect: "destroy", count: 2 }],
+      asked: [{ model: "m", reason: "rejected", count: 4, call: 2, answer: 1, failed: 1 }],
+      rejected: [{ model: "m", recovered: 2, asked: 4, passedOn: 1 }],
+      ignored: [{ reason: "in-reasoning", count: 2 }],
+      answers: [{ model: "m", count: 3, clean: 1, repaired: 1, declined: 1 }],
+      answerFaults: [{ description: "missing city" }, { description: "(rejected); null-word" }],
+    });
+    expect(observed?.asked).toEqual([{ model: "m", reason: "required", count: 1, call: 0, answer: 0, failed: 0 }]);
+  });
+
+  it("have each of their tables in the terminal and in the dashboard", async () => {
+    const page = file(undefined, ".html");
+    await run("stats", path, "--html", page);
+    const { out } = await run("stats", path);
+    expect(out).toMatch(/^Second requests\n.*\nm +rejected +4 +2 +1 +1$/m);
+    const titles = [...readFileSync(page, "utf8").matchAll(/<h3>([^<]*)<\/h3><div class="scroll"><table/g)];
+    const inTerminal = out.split("\n\n").map((block) => block.trim().split("\n")[0]);
+    expect(titles.map(([, title]) => title.replace("&#39;", "'")).sort()).toEqual(
+      inTerminal.filter((title) => !/^(Applied|Observed):/.test(title)).sort(),
+    );
+  });
+
+  it("reach the report from a real conversation, through the log", async () => {
+    const log = file();
+    const [write, written] = [fileLog(log), [] as unknown[]];
+    const options = { onRepair: (event) => written.push(write(event)), tags: { team: "a" } };
+    const whole = { rejected: '{"name":"read","arguments":{"path":"a"}}' };
+    await runAgent("generate", [whole, { rejected: "No." }, call("read", { limit: 1 }), DONE], { options });
+    await Promise.all(written);
+    expect((await report(log)).applied).toMatchObject({
+      tags: [{ name: "team=a", recovered: 1, declined: 1 }],
+      asked: [{ reason: "rejected", call: 1 }],
+      rejected: [{ recovered: 1, asked: 1 }],
+      unrepaired: [{ latest: { toolCallId: "call_2_0", responseId: "reply_2", provider: "scripted.chat" } }],
+    });
   });
 });
 
@@ -153,7 +221,9 @@ describe("names stay text", () => {
   const path = logOf([
     { ...fault, outcome: "clean" },
     { ...fault, outcome: "declined" },
-    { outcome: "declined", model: `${name}2` },
+    { outcome: "declined", model: `${name}2`, effect: name, toolCallId: name, tags: { [name]: name } },
+    ...["asked", "ignored"].map((outcome) => ({ outcome, model: name, reason: name })),
+    { ...fault, outcome: "declined", answer: true },
   ]);
 
   it.each([[[]], [["--json"]]])("in the terminal, with %j", async (flags) => {

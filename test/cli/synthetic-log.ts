@@ -26,6 +26,12 @@ const FAULTS: Fault[] = [
   { outcome: "declined", tool: "search", issues: [{ code: "missing", path: "pattern" }] },
   { outcome: "recovered", tool: "search", grammar: "qwen-xml" },
   { outcome: "phantom", reason: "retried" },
+  { outcome: "asked", reason: "rejected", result: "call" },
+  { outcome: "recovered", tool: "search", grammar: "bare-json", reason: "rejected" },
+  { outcome: "ignored", tool: "read_file", grammar: "hermes", reason: "damaged" },
+  { outcome: "repaired", answer: true, repairs: [{ rule: "absent-value", path: "" }] },
+  { outcome: "asked", reason: "required", result: "failed" },
+  { outcome: "declined", tool: "delete_files", reason: "tool-effect", effect: "destroy" },
 ];
 
 let seed = 1;
@@ -39,6 +45,6 @@ for (let at = 0; at < lines; at++) {
   const [model, faultRate] = MODELS[at % MODELS.length];
   const clean: Fault = { outcome: "clean", tool: FAULTS[Math.floor(random() * 3)].tool };
   const facts = random() < faultRate(at / lines) ? FAULTS[Math.floor(random() ** 2 * FAULTS.length)] : clean;
-  const line = logLine(toEvent({ ...facts, model }, false), new Date(START + (SPAN * at) / lines));
+  const line = logLine(toEvent({ ...facts, model, toolCallId: `call_${at}` }), new Date(START + (SPAN * at) / lines));
   if (!process.stdout.write(line)) await once(process.stdout, "drain");
 }

@@ -40,6 +40,19 @@ it("returns before the disk is touched, and settles once a versioned line is wri
   expect(linesOf(path).map((line) => JSON.parse(line))).toEqual([{ version: 1, time, ...EVENT }]);
 });
 
+it("writes every field of an event, and cuts long ids and tags short", async () => {
+  const path = file();
+  const more = { answer: true, effect: "write", result: "call", provider: "p", responseId: "r" } as const;
+  const long = "x".repeat(1000);
+  await fileLog(path)({ ...EVENT, ...more, toolCallId: long, tags: { team: long, size: 3, beta: false } });
+  const cut = long.slice(0, 200);
+  expect(JSON.parse(linesOf(path)[0])).toMatchObject({
+    ...more,
+    toolCallId: cut,
+    tags: { team: cut, size: 3, beta: false },
+  });
+});
+
 it("keeps order, and settles each line only after its own write", async () => {
   const path = file();
   const log = fileLog(path);

@@ -12,8 +12,9 @@ export const stats: Command = {
   summary: "Count the faults and repairs in a log",
   help: `Usage: tool-repair stats FILE... [--json] [--html REPORT.html]
 
-Reads logs written by fileLog, and prints counts and rates by model, tool, rule and grammar,
-and the commonest faults that could not be repaired. A FILE of - is standard input.
+Reads logs written by fileLog, and prints counts and rates by model, tool, tag, rule and
+grammar, and the commonest faults that could not be repaired. Second requests, rejected and
+ignored calls, and JSON answers have tables of their own. A FILE of - is standard input.
 Rates need clean calls in the log, which the option reportClean adds.
 
 Options:

@@ -73,7 +73,8 @@ function timeLabels(first: number, last: number, { x, periodLength }: Scale): Ma
 }
 
 function lengthOf(minutes: number): string {
-  const [size, unit] =
-    minutes >= DAY_IN_MINUTES ? [DAY_IN_MINUTES, "day"] : minutes >= 60 ? [60, "hour"] : [1, "minute"];
-  return minutes === size ? `one ${unit}` : `${minutes / size} ${unit}s`;
+  const inUnits = (size: number, unit: string): string =>
+    minutes === size ? `one ${unit}` : `${minutes / size} ${unit}s`;
+  if (minutes >= DAY_IN_MINUTES) return inUnits(DAY_IN_MINUTES, "day");
+  return minutes >= 60 ? inUnits(60, "hour") : inUnits(1, "minute");
 }

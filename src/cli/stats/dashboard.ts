@@ -7,8 +7,8 @@ import type { Summary } from "./summary.js";
 
 const MAX_TOOLS = 12;
 
-/** One page that has no script and loads nothing. */
-export function dashboard(report: Report): string {
+/** One page that has no script and loads nothing. `more` goes above the figures. */
+export function dashboard(report: Report, more: readonly Table[] = []): string {
   const sections = sectionsOf(report).map(({ title, summary }) => section(title, summary));
   return html`<!doctype html>
 <html lang="en">
@@ -22,6 +22,7 @@ ${STYLE}
 <body>
 <h1>Tool call repairs</h1>
 ${report.notices.map(notice)}
+${more.map(tableCard)}
 ${sections.length > 0 ? sections : html`<p>No events.</p>`}
 </body>
 </html>
@@ -30,7 +31,7 @@ ${sections.length > 0 ? sections : html`<p>No events.</p>`}
 
 function section(title: string, summary: Summary): Markup {
   const { calls, repaired, recovered, declined, refused, stripped, repairRate, unrepairedRate } = summary.total;
-  const { models, tools, rules, grammars, unrepaired, others } = tablesOf(summary);
+  const tables = tablesOf(summary);
   const share = (tone: string, label: string, rate: number | null, part: number): Markup =>
     rate === null ? figure(tone, count(part), label) : figure(tone, percent(rate), `${label} (${count(part)})`);
   return html`<section>
@@ -41,12 +42,31 @@ ${figure("", count(calls), "tool calls logged")}
 ${share("fixed", "repaired or recovered", repairRate, repaired + recovered)}
 ${share("unfixed", "declined, refused or stripped", unrepairedRate, declined + refused + stripped)}
 </div>
+<div class="row">${otherFigures(summary)}</div>
 ${card("Repair rate per model", rateChart(summary))}
 ${topFaults(summary)}
-${[models, unrepaired, tools].map(tableCard)}
-<div class="row">${[rules, grammars].map(tableCard)}</div>
-${tableCard(others)}
+${[tables.models, tables.asked].map(tableCard)}
+<div class="row">${[tables.rejected, tables.ignored].map(tableCard)}</div>
+${[tables.unrepaired, tables.tools, tables.tags].map(tableCard)}
+<div class="row">${[tables.rules, tables.grammars, tables.effects].map(tableCard)}</div>
+<div class="row">${[tables.answers, tables.answerFaults].map(tableCard)}</div>
+${tableCard(tables.others)}
 </section>`;
+}
+
+/** Those of which the log has any. */
+function otherFigures({ asked, rejected, ignored, answers }: Summary): Markup[] {
+  const figures = [
+    ["", sum(asked, "count"), "second requests"],
+    ["fixed", sum(rejected, "recovered"), "recovered after the server rejected them"],
+    ["fixed", sum(answers, "repaired"), "JSON answers repaired"],
+    ["unfixed", sum(ignored, "count"), "calls left where they were"],
+  ] as const;
+  return figures.filter(([, total]) => total > 0).map(([tone, total, label]) => figure(tone, count(total), label));
+}
+
+function sum<Key extends string>(rows: readonly Readonly<Record<Key, number>>[], key: Key): number {
+  return rows.reduce((total, row) => total + row[key], 0);
 }
 
 function topFaults({ tools }: Summary): Markup | false {

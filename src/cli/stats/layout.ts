@@ -22,39 +22,95 @@ export function sectionsOf({ applied, observed }: Report): { title: string; summ
   ];
 }
 
-export function tablesOf(
-  summary: Summary,
-): Record<"models" | "tools" | "rules" | "grammars" | "unrepaired" | "others", Table> {
-  const outcomes = (title: string, label: string, rows: readonly Named[]): Table =>
-    table(title, [label, "calls", ...CALL_KINDS, "repair rate", "unrepaired"], rows, (row) => [
-      row.name,
-      ...[row.calls, ...CALL_KINDS.map((kind) => row[kind])].map(count),
-      ...[row.repairRate, row.unrepairedRate].map(percent),
-    ]);
-  const shares = (title: string, label: string, rows: readonly ShareRow[]): Table =>
-    table(title, [label, "calls", "of all calls"], rows, ({ name, calls, rate }) => [
-      name,
-      count(calls),
-      percent(rate),
-    ]);
+export function tablesOf(summary: Summary) {
   const withCalls = summary.models.filter(({ calls }) => calls > 0);
   const withOthers = summary.models.filter(({ otherEvents }) => Object.values(otherEvents).some(Boolean));
   return {
-    models: outcomes("By model", "model", withCalls),
-    tools: outcomes("By tool", "tool", summary.tools),
-    rules: shares("By rule", "rule", summary.rules),
-    grammars: shares("By grammar", "grammar", summary.grammars),
-    unrepaired: table(
-      "Commonest faults that could not be repaired",
-      ["fingerprint", "calls", "tool", "outcome", "fault", "models"],
-      summary.unrepaired,
-      (row) => [row.fingerprint, count(row.count), row.tool, row.outcome, row.description, row.models.join(", ")],
-      [0, 2, 3, 4, 5],
-    ),
+    models: outcomeTable("By model", "model", withCalls),
+    tools: outcomeTable("By tool", "tool", summary.tools),
+    tags: outcomeTable("By tag", "tag", summary.tags),
+    rules: shareTable("By rule", "rule", summary.rules),
+    grammars: shareTable("By grammar", "grammar", summary.grammars),
+    unrepaired: unrepairedTable(summary),
+    ...breakdownTables(summary),
     others: table("Events that are not counted as calls", ["model", ...OTHER_KINDS], withOthers, (row) => [
       row.name,
       ...OTHER_KINDS.map((kind) => count(row.otherEvents[kind])),
     ]),
+  } satisfies Record<string, Table>;
+}
+
+function outcomeTable(title: string, label: string, rows: readonly Named[]): Table {
+  return table(title, [label, "calls", ...CALL_KINDS, "repair rate", "unrepaired"], rows, (row) => [
+    row.name,
+    ...[row.calls, ...CALL_KINDS.map((kind) => row[kind])].map(count),
+    ...[row.repairRate, row.unrepairedRate].map(percent),
+  ]);
+}
+
+function shareTable(title: string, label: string, rows: readonly ShareRow[]): Table {
+  return table(title, [label, "calls", "of all calls"], rows, (row) => [row.name, count(row.calls), percent(row.rate)]);
+}
+
+function unrepairedTable({ unrepaired }: Summary): Table {
+  const hasIds = unrepaired.some(({ latest }) => latest.toolCallId !== undefined);
+  return table(
+    "Commonest faults that could not be repaired",
+    ["fingerprint", "calls", "tool", "outcome", "fault", "models", ...(hasIds ? ["latest call"] : [])],
+    unrepaired,
+    (row) => [
+      row.fingerprint,
+      count(row.count),
+      row.tool,
+      row.outcome,
+      row.description,
+      row.models.join(", "),
+      ...(hasIds ? [row.latest.toolCallId ?? ""] : []),
+    ],
+    [0, 2, 3, 4, 5, 6],
+  );
+}
+
+function breakdownTables({ effects, asked, rejected, ignored, answers, answerFaults }: Summary) {
+  return {
+    effects: table(
+      "Repairs that a tool's effect stopped",
+      ["tool", "effect", "calls"],
+      effects,
+      (row) => [row.tool, row.effect, count(row.count)],
+      [0, 1],
+    ),
+    asked: table(
+      "Second requests",
+      ["model", "reason", "requests", "brought a call", "brought an answer", "failed"],
+      asked,
+      (row) => [row.model, row.reason, ...[row.count, row.call, row.answer, row.failed].map(count)],
+      [0, 1],
+    ),
+    rejected: table(
+      "Rejected by the server",
+      ["model", "recovered", "asked again", "error passed on"],
+      rejected,
+      (row) => [row.model, ...[row.recovered, row.asked, row.passedOn].map(count)],
+    ),
+    ignored: table(
+      "Calls that were left where they were",
+      ["model", "reason", "calls"],
+      ignored,
+      (row) => [row.model, row.reason, count(row.count)],
+      [0, 1],
+    ),
+    answers: table("JSON answers", ["model", "answers", "clean", "repaired", "declined"], answers, (row) => [
+      row.model,
+      ...[row.count, row.clean, row.repaired, row.declined].map(count),
+    ]),
+    answerFaults: table(
+      "Faults in JSON answers",
+      ["outcome", "fault", "answers"],
+      answerFaults,
+      (row) => [row.outcome, row.description, count(row.count)],
+      [0, 1],
+    ),
   };
 }
 

@@ -5,7 +5,7 @@ import { clip } from "../../repair/wording.js";
 /** What can become of a call. Each call has one of these, so they add up to the number of calls. */
 export const CALL_KINDS = ["clean", "repaired", "recovered", "declined", "refused", "stripped"] as const;
 /** Events with no call, with a call that is counted elsewhere, or with one that was never judged. */
-export const OTHER_KINDS = ["phantom", "debris", "copy", "limit", "error"] as const;
+export const OTHER_KINDS = ["phantom", "debris", "copy", "limit", "error", "ignored", "asked"] as const;
 export type CallKind = (typeof CALL_KINDS)[number];
 export type OtherKind = (typeof OTHER_KINDS)[number];
 
@@ -14,19 +14,34 @@ export interface LogRecord {
   readonly model: string;
   readonly tool: string | undefined;
   readonly kind: CallKind | OtherKind;
+  /** It is about a JSON answer, and not about a call. */
+  readonly isAnswer: boolean;
   readonly rules: readonly string[];
   readonly grammar: string | undefined;
   readonly reason: string | undefined;
+  readonly effect: string | undefined;
+  readonly result: string | undefined;
   /** One phrase for each. */
   readonly issues: readonly string[];
   readonly fingerprint: string;
+  readonly ids: Ids;
+  /** Each as `name=value`. */
+  readonly tags: readonly string[];
   readonly observed: boolean;
+}
+
+/** What finds a call in a trace or at its provider. Logs from 1.0.0 have none of it. */
+export interface Ids {
+  readonly toolCallId: string | undefined;
+  readonly responseId: string | undefined;
+  readonly provider: string | undefined;
 }
 
 const KINDS = [...CALL_KINDS, ...OTHER_KINDS];
 const MAX_TEXT_LENGTH = 200;
 const MAX_RULES = 64;
 const MAX_ISSUES = 3;
+const MAX_TAGS = 20;
 // With no zone, a time would be read as local, and the report would depend on where it was made.
 const ZONED_TIME = /^\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[+-]\d\d:?\d\d)$/;
 
@@ -59,13 +74,31 @@ export function readLogRecord(line: string): LogRecord | "later-version" | { rea
     model,
     tool: text(value.tool),
     kind,
+    isAnswer: value.answer === true,
     rules: rules.slice(0, MAX_RULES).flatMap((rule) => text(rule) ?? []),
     grammar: text(value.grammar),
     reason,
+    effect: text(value.effect),
+    result: text(value.result),
     issues: issues.slice(0, MAX_ISSUES).filter(isRecord).map(describeIssue),
     fingerprint,
+    ids: { toolCallId: text(value.toolCallId), responseId: text(value.responseId), provider: text(value.provider) },
+    tags: isRecord(value.tags) ? describeTags(value.tags) : [],
     observed: observed === true,
   };
+}
+
+/** A fault in one line, with no values. */
+export function describeFault({ rules, issues, grammar, reason, effect }: LogRecord): string {
+  const why = reason && !effect ? `(${reason})` : undefined;
+  const origin = [grammar && `${grammar} call in text`, why].filter(Boolean).join(" ");
+  const parts = [origin, ...rules.slice(0, 5), ...issues, effect && `not repaired on a ${effect} tool`];
+  return parts.filter(Boolean).join("; ") || "no detail";
+}
+
+function describeTags(tags: Record<string, unknown>): string[] {
+  const plain = Object.entries(tags).filter(([, value]) => typeof value !== "object");
+  return plain.slice(0, MAX_TAGS).flatMap(([name, value]) => text(`${name}=${value}`) ?? []);
 }
 
 function describeIssue(issue: Record<string, unknown>): string {

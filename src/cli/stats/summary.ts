@@ -1,3 +1,4 @@
+import type { BreakdownRows } from "./breakdowns.js";
 import { addCounts, type Counts, callsIn, noCounts } from "./counts.js";
 import type { OtherKind } from "./log-record.js";
 import { entry, OTHER_NAMES } from "./tables.js";
@@ -21,7 +22,7 @@ export interface ShareRow {
   readonly rate: number | null;
 }
 
-export interface Summary {
+export interface Summary extends BreakdownRows {
   readonly from: string;
   readonly to: string;
   readonly periodMinutes: number;
@@ -30,6 +31,7 @@ export interface Summary {
   readonly tools: readonly (Named & { readonly topFaults: readonly Omit<Fault, "tool">[] })[];
   readonly rules: readonly ShareRow[];
   readonly grammars: readonly ShareRow[];
+  readonly tags: readonly Named[];
   readonly unrepaired: readonly Unrepaired[];
   /** What a reader must know to trust the figures. */
   readonly notices: readonly string[];
@@ -46,26 +48,30 @@ const MAX_UNREPAIRED = 100;
 /** A period with this many calls and no clean one was probably logged without `reportClean`. */
 const SUSPECT_CALLS = 20;
 
-export function summarize(tally: Tally): Summary {
+/** `hasEveryCall` says that no clean call was left out, so a model with none has rates too. */
+export function summarize(tally: Tally, hasEveryCall = false): Summary {
   const { timeline } = tally;
   const tallies = [...tally.models.values()];
-  const total = sumBy(tallies, ({ counts }) => [["", counts]]).get("") ?? noSums();
+  const hasRates = ({ clean }: Counts): boolean => hasEveryCall || clean > 0;
+  const sumBy = (rows: RowsOf): Map<string, Sums> => sumsOf(tallies, rows, hasRates);
+  const total = sumBy(({ counts }) => [["", counts]]).get("") ?? noSums();
   const shares = (key: "rules" | "grammars"): ShareRow[] =>
-    [...sumBy(tallies, (own) => own[key])]
+    [...sumBy((own) => own[key])]
       .map(([name, { all, rated }]) => ({ name, calls: callsIn(all), rate: share(callsIn(rated), total.rated) }))
       .sort((a, b) => b.calls - a.calls || byName(a, b));
   const models = [...tally.models].map(([name, { counts, others }]): ModelRow => {
-    const isRated = counts.clean > 0;
+    const isRated = hasRates(counts);
     const periods = timeline.periodsOf(name).map(([start, own]) => {
-      return { start: iso(start), ...ownFigures(own, isRated && (own.clean > 0 || callsIn(own) < SUSPECT_CALLS)) };
+      return { start: iso(start), ...ownFigures(own, isRated && (hasRates(own) || callsIn(own) < SUSPECT_CALLS)) };
     });
     return { name, ...ownFigures(counts, isRated), otherEvents: others, periods };
   });
   const faults = new Map<string, Omit<Fault, "tool">[]>();
   for (const { tool, ...fault } of tally.faults.top()) entry(faults, tool, () => []).push(fault);
-  const tools = [...sumBy(tallies, (own) => own.tools)].map(([name, sums]) => {
+  const tools = [...sumBy((own) => own.tools)].map(([name, sums]) => {
     return { name, ...figures(sums), topFaults: faults.get(name)?.slice(0, FAULTS_PER_TOOL) ?? [] };
   });
+  const tags = [...sumBy((own) => own.tags)].map(([name, sums]) => ({ name, ...figures(sums) }));
   models.sort((a, b) => b.calls - a.calls || byName(a, b));
   return {
     from: iso(timeline.first),
@@ -76,21 +82,26 @@ export function summarize(tally: Tally): Summary {
     tools: tools.sort((a, b) => b.calls - b.clean - (a.calls - a.clean) || byName(a, b)),
     rules: shares("rules"),
     grammars: shares("grammars"),
+    tags: tags.sort((a, b) => b.calls - a.calls || byName(a, b)),
     unrepaired: tally.unrepaired.top().slice(0, MAX_UNREPAIRED),
-    notices: [...rateNotices(models), ...capNotices(tally)],
+    ...tally.breakdowns.rows(),
+    notices: [...(hasEveryCall ? [] : rateNotices(models)), ...capNotices(tally)],
   };
 }
 
-function sumBy(
+type RowsOf = (own: ModelTally) => Iterable<[string, Counts]>;
+
+function sumsOf(
   tallies: readonly ModelTally[],
-  rows: (own: ModelTally) => Iterable<[string, Counts]>,
+  rows: RowsOf,
+  hasRates: (counts: Counts) => boolean,
 ): Map<string, Sums> {
   const sums = new Map<string, Sums>();
   for (const own of tallies) {
     for (const [name, counts] of rows(own)) {
       const { all, rated } = entry(sums, name, noSums);
       addCounts(all, counts);
-      if (own.counts.clean > 0) addCounts(rated, counts);
+      if (hasRates(own.counts)) addCounts(rated, counts);
     }
   }
   return sums;
@@ -131,13 +142,13 @@ function rateNotices(models: readonly ModelRow[]): string[] {
   ].filter((notice) => notice !== false);
 }
 
-function capNotices({ names, faults, unrepaired }: Tally): string[] {
+function capNotices({ names, faults, unrepaired, breakdowns }: Tally): string[] {
   const notices = Object.entries(names)
     .filter(([, { isCapped }]) => isCapped)
     .map(
       ([what, { limit }]) => `There are over ${limit} ${what}. The later ones are counted together as ${OTHER_NAMES}.`,
     );
-  if (faults.isCapped || unrepaired.isCapped) {
+  if (faults.isCapped || unrepaired.isCapped || breakdowns.isCapped) {
     notices.push(
       `There are over ${faults.limit} different faults. Rare ones were dropped, and their counts may be low.`,
     );

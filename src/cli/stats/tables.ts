@@ -1,5 +1,6 @@
 /** Stands for every name that came after a table was full. */
 export const OTHER_NAMES = "(others)";
+export const NO_NAME = "(unnamed)";
 
 export function entry<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
   let value = map.get(key);

@@ -18,7 +18,7 @@ export function reportText(report: Report): string {
   return sections.join("\n\n\n") || "No events.";
 }
 
-function tableText({ title, head, textColumns, rows, footer }: Table): string {
+export function tableText({ title, head, textColumns, rows, footer }: Table): string {
   const cells = [head, ...rows].map((row) => row.map(printable));
   const widths = head.map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)));
   const pad = (cell: string, column: number): string =>
