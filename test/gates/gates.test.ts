@@ -48,7 +48,9 @@ async function play(host: Host, scene: Scene) {
 
 beforeAll(quietly);
 
-describe.each(HOSTS.map((host) => [host.name, host] as const))("%s", (_, host) => {
+const CHOSEN = HOSTS.filter(({ name }) => name === (process.env.GATE_HOST ?? name));
+
+describe.each(CHOSEN.map((host) => [host.name, host] as const))("%s", (_, host) => {
   afterAll(() => host.close?.());
   // Many rows share a twin, which is played once.
   const played = new Map<string, ReturnType<typeof play>>();

@@ -11,12 +11,15 @@ const TARGETS = {
   },
   gates: {
     mutate: ["src/pipeline/stages/{gates,calls,leaks,copies}.ts"],
-    testFiles: ["test/gates/gates.test.ts", "test/gates/stages.test.ts"],
+    testFiles: ["test/gates/gates.test.ts"],
   },
 };
 
 const target = process.env.MUTATE;
 if (!Object.hasOwn(TARGETS, target)) throw new Error(`Set MUTATE to one of ${Object.keys(TARGETS).join(", ")}.`);
+
+// The gates are written once for every host, so one host is enough to show that a test notices.
+process.env.GATE_HOST = "the middleware, generateText";
 
 export default {
   ...TARGETS[target],
@@ -26,6 +29,8 @@ export default {
   // A constant is read once, when its module loads, so each such mutant would need a run of its own.
   ignoreStatic: true,
   concurrency: 1,
+  incremental: true,
+  incrementalFile: `.cache/mutation-${target}-incremental.json`,
   timeoutMS: 20_000,
   ignorePatterns: ["dist", ".cache"],
   tempDirName: `.cache/stryker-${target}`,
