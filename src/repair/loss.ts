@@ -7,7 +7,7 @@ import { effectOf, nameOf, type ToolName } from "./effects.js";
 import { balances, countLeaves } from "./ledger.js";
 import type { RepairSettings } from "./options.js";
 import type { Account, Dropped, Repair } from "./rule.js";
-import { changesSomething, isRemark, isSelector } from "./selectors.js";
+import { changesSomething, isRemark, isSelector, isSubject } from "./selectors.js";
 import { type Failure, faultIn, invalid } from "./verdict.js";
 import { sanitize } from "./wording.js";
 
@@ -66,6 +66,7 @@ function stoppedDrops(drops: readonly Dropped[], { tool, ran }: RepairedCall, ef
 
 function mayDrop({ place, value }: Dropped, name: ToolName, effect: ToolEffect): boolean {
   if (isSelector(place, name)) return false;
+  if (name.updates && place && isSubject(String(place.key), name)) return false;
   if (effect === "write") return true;
   if (value !== null || !place) return false;
   const key = String(place.key);

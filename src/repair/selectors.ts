@@ -9,6 +9,9 @@ const CONDITION = /\b(?:where|filters?|selectors?|criteria|conditions?)\b|\b(?:m
 // Most keys fail this, which saves splitting them into words.
 const MAY_SELECT = /where|filter|selector|criteria|condition|match|query|id/i;
 const ID = /^(?:id|uuid)s?$/;
+// What else a tool may require in order to find the thing that it changes.
+const LOCATOR =
+  /\b(?:(?:uu)?ids?|key|slug|number|sku|user ?name|owner|repo|repository|project|table|namespace|bucket)$/;
 const MAX_KEY_LENGTH = 100;
 const REMARK = /\b(?:reason|comment|note)s?$/;
 
@@ -20,10 +23,20 @@ export function isSelector(place: Place | undefined, tool: ToolName): boolean {
 
 /** Whether a call's arguments hold anything apart from selectors and empty objects. */
 export function changesSomething(root: Json, shape: Shape, tool: ToolName): boolean {
-  // The one field that a tool needs, if it is an id, says what to change, whatever its noun.
-  const [only = "", another] = shape.required;
-  const isTarget = another === undefined && MAY_SELECT.test(only) && ID.test(wordsIn(only).at(-1) ?? "");
-  return holdsAChange(isTarget && isObject(root) ? without(root, [only]) : root, tool);
+  return holdsAChange(isObject(root) ? without(root, locatorsIn(shape, tool)) : root, tool);
+}
+
+/** The required fields that say what to change, as `owner`, `repo` and `issue_number` do on `update_issue`. */
+function locatorsIn({ required }: Shape, tool: ToolName): string[] {
+  // A setter requires its new value too, and that may be an id.
+  if (tool.words.includes("set") && required.size > 1) return [];
+  return [...required].filter((key) => LOCATOR.test(wordsIn(key).join(" ")));
+}
+
+/** Whether a field is the very thing that the tool sets, as `assignee` is on `set_assignee`. */
+export function isSubject(key: string, tool: ToolName): boolean {
+  const words = wordsIn(key);
+  return words.length > 0 && areInName(words, tool);
 }
 
 function holdsAChange(value: Json, tool: ToolName): boolean {
@@ -45,7 +58,11 @@ function selects(key: string, tool: ToolName): boolean {
   if (isCondition(key)) return true;
   const words = wordsIn(key);
   if (tool.creates || !ID.test(words.at(-1) ?? "")) return false;
-  return words.slice(0, -1).every((noun) => tool.words.some((word) => stem(word) === stem(noun)));
+  return areInName(words.slice(0, -1), tool);
+}
+
+function areInName(nouns: readonly string[], tool: ToolName): boolean {
+  return nouns.every((noun) => tool.words.some((word) => stem(word) === stem(noun)));
 }
 
 const wordsIn = (key: string): string[] => wordsOf(key.slice(-MAX_KEY_LENGTH));
