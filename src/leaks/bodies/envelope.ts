@@ -13,7 +13,7 @@ const NEXT_ENVELOPE = re` [,;]? (?=\{)`;
 const END_MARK = /<\/[\w-]{1,32}>|<\|\w{1,32}\|>|$/;
 const END_OF_ITEM = re` (?:\]|, \{)`;
 // An object that holds nothing but the calls, as a chat message does.
-const WRAPPER_START = re`\{ "(?:tool|function)_calls?" :`;
+const WRAPPER_START = re`\{ (?:"content" : (?:""|null) , )?"(?:tool|function)_calls?" :`;
 const WRAPPER_END = re`(?: , "content" : (?:""|null))? \}`;
 
 const nameKeys = ({ nameKey }: EnvelopeBody): readonly string[] => (nameKey ? [nameKey] : NAME_KEYS);

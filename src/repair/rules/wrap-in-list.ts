@@ -8,6 +8,10 @@ import { isNullWord, type Rule } from "../rule.js";
 const BROKEN_CONTAINER = /^\s*(?:\{\s*(?:["']|\w+:|$)|\[(?![\w.-]{1,40}\][^,\]])|\(["'])/;
 const SHELL_TEST = /^\[\[? (?:! )?-[a-zA-Z] [^,\n]{1,200} \]/;
 const ARGUMENT_VECTOR = /^(?:command|cmd|args|argv|arguments|flags)$/i;
+// Things whose names have no spaces, unlike labels or cities.
+const ONE_WORD_EACH =
+  /(?:packages|dependencies|modules|branches|scopes|permissions|roles|users|usernames|hosts|tables|services)$/i;
+const LOWER_CASE_WORDS = /^[a-z\d_-]+(?: +[a-z\d_-]+)+$/;
 // The commas in `*.{ts,js}` and `a{1,2}` are part of one pattern.
 const BRACES = /\{[^{}]{0,200}\}/g;
 const SEPARATOR = /[,;，、；]/;
@@ -47,6 +51,7 @@ function mayBeSeveral(text: string, name: string, role: Role): boolean {
   if (text.includes("\n")) return true;
   if (role === "command") return false;
   if (role === "path" || role === "id") return /[\s|]/.test(bare) || SEPARATOR.test(bare);
+  if (ONE_WORD_EACH.test(name) && LOWER_CASE_WORDS.test(bare)) return true;
   return !isSentence(bare, name) && listsThings(bare, role);
 }
 

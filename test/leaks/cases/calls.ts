@@ -348,6 +348,7 @@ export const UNMARKED = {
     `{"type": "function", "function": ${E}}`,
     `${E}\n</tool_call>`,
     both(`{"tool_calls": [${E}, ${S}]}`),
+    both(`{"content": null, "tool_calls": [${E}, ${S}]}`),
     `{"tool_calls": [{"id": "c9", "type": "function", "function": {"name": "read", "arguments": ${JSON.stringify(ARGS)}}}], "content": ""}`,
     `{"function_call": ${E}}`,
   ],

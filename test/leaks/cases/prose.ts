@@ -138,6 +138,7 @@ export const UNTOUCHED = [
   '<｜DSML｜invoke name="write"><｜DSML｜parameter name="content" string="true">a</parameter>\n</invoke> and then',
   // Near misses of looser formats.
   `{"fixture": "a", "tool_calls": [${E}]}`,
+  `{"content": "An example", "tool_calls": [${E}]}`,
   `{"tool_calls": [${E}], "expected": "rejected"}`,
   '{"tool_calls": []}',
   '{"type": "function", "function": {"name": "read", "parameters": {"path": {"a": 1}}',

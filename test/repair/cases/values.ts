@@ -306,6 +306,7 @@ export default {
   "wrap-in-list": {
     fixes: [
       fix(list(string), "a b", ["a b"]),
+      fix(list(string), "Ann Lee", ["Ann Lee"], "users"),
       fix(list(integer), 5, [5]),
       fix(list(string), "[id].tsx", ["[id].tsx"]),
       fix(list(string), "*.{ts,js}", ["*.{ts,js}"]),
@@ -330,6 +331,8 @@ export default {
       leave(list(string), "cats, dogs", "queries"),
       leave(list(string), "src test", "paths"),
       leave(list(string), "US, CA", "country_codes"),
+      leave(list(string), "react vue", "packages"),
+      leave(list(string), "main dev", "keepBranches"),
       leave(list(string), "ls -la", "argv"),
       leave(list(string), "[ -f a, -f b ]", "commands"),
       leave(list(string), "None"),
