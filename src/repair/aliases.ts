@@ -15,6 +15,7 @@ const GROUPS = [
   "new_text new_string new_str new new_value new_content to replace replacement",
   "pattern query q regex search expression text",
   "command cmd cmdline command_line shell script",
+  "cwd workdir working_dir working_directory",
   "offset start",
   "limit max",
   "glob glob_pattern",
@@ -51,8 +52,10 @@ export function meaningOf(key: string, shape: Shape, aliases: AliasTable): Meani
   const name = fold(withoutDebris(key));
   const spelt = declared.get(name);
   if (spelt) return { fields: spelt, byAlias: false };
-  const fields: string[] = [];
+  let fields: string[] = [];
   for (const target of aliases.get(name) ?? []) fields.push(...(declared.get(target) ?? []));
+  // Beside a field for the command, an optional `shell` is the program that runs it.
+  if (fields.length > 1 && !shape.required.has("shell")) fields = fields.filter((field) => field !== "shell");
   if (FOR_REQUIRED_PATTERN.has(name) && shape.required.has("pattern")) fields.push("pattern");
   return { fields, byAlias: true };
 }

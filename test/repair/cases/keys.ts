@@ -21,6 +21,7 @@ const EDIT_ALL = closed({ edits: list(closed({ oldText: string, newText: string 
 const NOTE = closed({ title: string, body: string, "draft?": boolean });
 const RECORD = { type: "object", properties: { dryRun: boolean }, additionalProperties: boolean };
 const timeout = (description, name = "timeout?") => closed({ [name]: { ...integer, description } });
+const EXEC = closed({ cmd: string, "shell?": string, "workdir?": string });
 
 export default {
   envelope: {
@@ -78,11 +79,15 @@ export default {
       [open({ path: string, "limit?": integer }), { ...A, limit: null, max: 2 }, { ...A, limit: 2 }],
       [welcoming(READ), { file: "/a" }, A],
       [LS, { directory: "/a" }, A],
+      [EXEC, { command: "ls", cwd: "/a" }, { cmd: "ls", workdir: "/a" }],
     ],
     leaves: [
       [READ, { file: "/a", file_path: "/b" }],
       [READ, { ...A, file: "/b" }],
       [READ, { path: null, file: "/b" }],
+      [EXEC, { cmd: "ls", command: "pwd" }],
+      [EXEC, { command: ["bash", "-lc", "ls"] }],
+      [closed({ shell: string, "script?": string }), { command: "ls" }],
       [closed({ text: string }), { content: "a" }],
       [closed({ to: string }), { replacement: "a" }],
       [closed({ file: string, "directory?": string }), A],
