@@ -143,6 +143,11 @@ describe.each(WAYS)("$via, $mode", (way) => {
     }
   });
 
+  test("is not held to the effect of every other tool", async () => {
+    const options = { toolEffects: { "*": "destroy" } };
+    expect((await ask(way, '{"title":"Tides","tags":["sea"],"year":null}', { options })).output).toEqual(BOOK);
+  });
+
   test("repairs nothing past the limit, and lets a valid answer through", async () => {
     const options = { limits: { inputLength: 30 } };
     const valid = JSON.stringify(DATED);

@@ -32,6 +32,8 @@ test.each([
   "This JSON matches the schema.",
   "That's all.",
   "Done.",
+  "Sure, I can help with that. The book is:",
+  "I'd be happy to help! Based on the text, this is the book record:",
   ".",
 ])("drops %j", (text) => expect(isAside(text)).toBe(true));
 
@@ -59,6 +61,8 @@ test.each([
   "It should be something like",
   "For instance:",
   "Wrong:",
+  "I can help, but the catalogue is closed.",
+  "The closest book is:",
   "Por ejemplo:",
   "例えば：",
   "The user wrote:",

@@ -154,6 +154,8 @@ describe.each(WAYS)("$via, $mode", (way) => {
       "<function=read><parameter=path>a.ts</parameter></function>",
       '{"name":"read","arguments":{"path":"a.ts"}}',
       `${JSON_BOOK}\n${LEAK}`,
+      `<think>It's about a 5" disk.</think>\n${LEAK}`,
+      `The user wants "Tides". ${LEAK}`,
     ])("runs the call in %j", async (text) => {
       const seen = await ask(way, [text, fenced(JSON_BOOK)], recovering);
       expect(seen).toMatchObject({ ran: [{ path: "a.ts" }], output: BOOK, requests: { length: 2 } });
@@ -173,6 +175,24 @@ describe.each(WAYS)("$via, $mode", (way) => {
         for (const reply of [text, { reasoning: text }]) expect((await ask(way, reply, recovering)).ran).toEqual([]);
       }
     });
+
+    test("takes a call in a string in single quotes, or in a bare list, for data", async () => {
+      const text = `}\n${MARKUP}`;
+      for (const reply of [`{'tags': [], 'title': '${text}'}`, `['${text}']`, `["a", "${text}"]`]) {
+        expect((await ask(way, reply, recovering)).ran).toEqual([]);
+      }
+    });
+
+    test.each(["", "Let me look.", "Let me look. ".repeat(40), "{"])(
+      "leaves a thought in the text of a step that calls, and takes it off the answer (%#)",
+      async (words) => {
+        const first = { text: ` <think>Hm.</think>\n${words}`, calls: [{ name: "read", input: '{"path":"a"}' }] };
+        const seen = await ask(way, [first, `<think>Now.</think>${JSON_BOOK}`], { hasTools: true });
+        expect(seen).toMatchObject({ output: BOOK, reasoning: "Now." });
+        expect(seen.requests[1].messages[1]).toMatchObject({ content: first.text });
+        expect(seen.requests[1].messages[1]).not.toHaveProperty("reasoning_content");
+      },
+    );
 
     test("doesn't run an answer that looks like a call", async () => {
       const plan = { name: "read", arguments: { path: "a.ts" } };

@@ -35,6 +35,10 @@ export class AnswerText {
     return this.mode !== "prose" && /[{[`]/.test(text) && parseStrict(text) === undefined;
   }
 
+  get isJson(): boolean {
+    return this.mode === "json";
+  }
+
   /** Some of the JSON has gone out, and that is not the whole of the text or not a whole value. */
   get isUnfinished(): boolean {
     return this.follower !== undefined && (this.follower.open.length > 0 || this.end < this.all.length);

@@ -21,10 +21,11 @@ const PRESENTS = [
   anyWord("here's here_is here_are here_you here_it_is below as_follows the_following as_requested"),
   new RegExp(`(?:^|, )(?:${ADJECTIVE} ){0,4}${NOUN}(?: is| are| ${DESCRIBES}\\b.*)?$`),
   new RegExp(`(?:^|, )i(?:'ve| have)? ${MADE}\\b`),
-  /^(?:that's|that is|this is) (?:it|all|everything|the \w+(?: you (?:asked for|requested))?)$/,
+  /(?:^|, )(?:that's|that is|this is) (?:it|all|everything|(?:the|your)(?: \w+){1,3}(?: you (?:asked for|requested))?)$/,
+  /(?:^|, )(?:the|your)(?: \w+){1,3} (?:is|are)$/,
 ];
 const OFFERS = new RegExp(
-  `^(?:please |just |i )?${anyOf("let_me_know feel_free hope_th(?:is|at) hope_it would_you_like do_you_(?:want|need) is_there_anything anything_else if_you_(?:need|want|have) happy_to")}\\b`,
+  `^(?:please |just |i |i'd be |i'm )?${anyOf("let_me_know feel_free hope_th(?:is|at) hope_it would_you_like do_you_(?:want|need) is_there_anything anything_else if_you_(?:need|want|have) happy_to glad_to can_help")}\\b`,
 );
 
 /** These say that the JSON is not the answer, or not all of it. */

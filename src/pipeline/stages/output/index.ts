@@ -5,6 +5,7 @@ import type { Asking } from "../../../repair/question.js";
 import { TextBuffer } from "../../driver/text-buffer.js";
 import type { Settings } from "../../options.js";
 import type { Rejection } from "../../rejections.js";
+import { allowsCalls } from "../../request.js";
 import type { Outcome, ResponseContext, StageResult, Stages, TextStage, TurnContext } from "../../stage.js";
 import { AnswerText } from "./answer-text.js";
 import {
@@ -46,6 +47,7 @@ class Output implements TextStage {
   private readonly thoughts = new TextBuffer();
   private text: AnswerText;
   private hasShownEarlier = false;
+  private hasCall = false;
   /** The answer goes on from one block of text to the next. */
   private spansBlocks = false;
   /** Set once text goes on unread: what must end it. */
@@ -59,7 +61,8 @@ class Output implements TextStage {
     const { modelId, jsonAnswer } = context.request;
     const { disabled } = context.settings.repair;
     this.standard = { schema: jsonAnswer?.schema ?? NO_SCHEMA, modelId, settings, disabled, mayBeCut: false };
-    if (!disabled.has(UNWRAPPED.rule)) this.thought = new LeadingThought(response.think);
+    // A step that ends in a call goes back to the server, which may reject reasoning that it didn't send.
+    if (!disabled.has(UNWRAPPED.rule)) this.thought = new LeadingThought(response.think, allowsCalls(context.request));
     this.text = this.newText();
   }
 
@@ -73,19 +76,24 @@ class Output implements TextStage {
       return this.take(this.thought ? this.thought.push(piece) : piece);
     }
     this.context.reporter.report({ outcome: "limit", reason: "inputLength", answer: true });
+    const last = this.flushThought() + this.restoredThought();
     this.ending = (this.thought?.tags ?? "") + this.text.dropped;
-    return this.text.unsent + (this.thought?.flush() ?? "") + piece;
+    return last + this.text.unsent + piece;
   }
 
   flush(): string {
     return "";
   }
 
+  callStarts(): void {
+    this.hasCall = true;
+  }
+
   /** Words or whole JSON with something else after them are left where they are, and the answer may be yet to come. */
   moveOn(): string {
     if (this.ending !== undefined || this.spansBlocks) return "";
     const last = this.flushThought();
-    if (this.text.all.toString().trim() === "") return last;
+    if (this.text.all.toString().trim() === "") return this.hasCall ? last + this.restoredThought() : last;
     this.spansBlocks = this.text.mayGoOn;
     return this.spansBlocks ? last : last + this.startAfresh();
   }
@@ -107,6 +115,7 @@ class Output implements TextStage {
     const candidate = yield* this.judge(outcome, rejection);
     const rest = candidate?.answer === undefined ? undefined : this.text.restOf(candidate.answer);
     if (candidate && rest !== undefined) {
+      this.thought?.confirm();
       if (candidate.thought) this.response.think(candidate.thought);
       this.report(candidate);
       return { text: last + rest, isAnswer: rejection !== undefined };
@@ -127,8 +136,20 @@ class Output implements TextStage {
 
   private take(piece: string): string {
     const end = this.text.endOfThoughtIn(piece);
-    if (end === undefined) return this.text.push(piece);
-    return this.text.push(piece.slice(0, end)) + this.startAfresh() + this.text.push(piece.slice(end));
+    if (end === undefined) return this.show(piece);
+    return this.show(piece.slice(0, end)) + this.startAfresh() + this.show(piece.slice(end));
+  }
+
+  private show(piece: string): string {
+    const shown = this.text.push(piece);
+    if (shown === "") return "";
+    if (!this.text.isJson) return this.restoredThought() + shown;
+    this.thought?.confirm();
+    return shown;
+  }
+
+  private restoredThought(): string {
+    return this.thought?.restore() ?? "";
   }
 
   private flushThought(): string {
@@ -136,7 +157,7 @@ class Output implements TextStage {
   }
 
   private asItCame(): string {
-    return this.text.restAsItCame(this.thought?.tags ?? "");
+    return this.restoredThought() + this.text.restAsItCame(this.thought?.tags ?? "");
   }
 
   private startAfresh(): string {

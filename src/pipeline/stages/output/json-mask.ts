@@ -3,7 +3,10 @@ export interface Reader {
   push(text: string): string;
 }
 
-const OPENER = /["{]/g;
+const OPENER = /["'{]/g;
+// Anywhere else, a quotation mark may be an apostrophe or part of a sentence.
+const BEFORE_ITEM = /^[[,"]?$/;
+const BEFORE_MEMBER = /[{[,:]/;
 
 /**
  * Takes JSON objects and strings past a scanner unread, so that markup inside them stays data, even when they are
@@ -11,7 +14,10 @@ const OPENER = /["{]/g;
  */
 export class JsonMask {
   private depth = 0;
-  private isInString = false;
+  /** The mark that opened the string being read. */
+  private quote = "";
+  /** The last character that was not white space. */
+  private last = "";
   private isEscaped = false;
   private isMasking = false;
 
@@ -29,7 +35,7 @@ export class JsonMask {
   }
 
   private get isInside(): boolean {
-    return this.depth > 0 || this.isInString;
+    return this.depth > 0 || this.quote !== "";
   }
 
   private scan(text: string): string {
@@ -42,15 +48,25 @@ export class JsonMask {
   /** Reads up to the end of the object or string that is open, and returns where it got to. */
   private follow(text: string, start: number): number {
     for (let at = start; at < text.length; at++) {
-      const char = text[at];
-      if (this.isEscaped) this.isEscaped = false;
-      else if (char === '"') this.isInString = !this.isInString;
-      else if (this.isInString) this.isEscaped = char === "\\";
-      else if (char === "{") this.depth++;
-      else if (char === "}" && this.depth > 0) this.depth--;
+      const char = text.charAt(at);
+      if (this.quote === "") this.readMark(char);
+      else if (this.isEscaped) this.isEscaped = false;
+      else if (char === this.quote) this.quote = "";
+      else this.isEscaped = char === "\\";
       if (!this.isInside) return at + 1;
     }
     return text.length;
+  }
+
+  private readMark(char: string): void {
+    if (char === "{") this.depth++;
+    else if (char === "}" && this.depth > 0) this.depth--;
+    else if ((char === '"' || char === "'") && this.opensString(char)) this.quote = char;
+    if (char > " ") this.last = char;
+  }
+
+  private opensString(mark: string): boolean {
+    return this.depth > 0 ? mark === '"' || BEFORE_MEMBER.test(this.last) : BEFORE_ITEM.test(this.last);
   }
 }
 

@@ -40,7 +40,7 @@ const BARE_OPTION = { rule: "bare-string", path: "" };
 /** Words and `null` are no answer, and the text round the JSON has stricter rules here than in a call. */
 export function answerSettings(options: RepairOptions): RepairSettings {
   const disableRules = [...(options.disableRules ?? []), BARE_OPTION.rule, "no-arguments", UNWRAPPED.rule];
-  return repairSettings({ ...options, disableRules, strict: false, exemptTools: [], toolAliases: {} });
+  return repairSettings({ ...options, disableRules, strict: false, exemptTools: [], toolAliases: {}, toolEffects: {} });
 }
 
 export const noAnswer = (code: Issue["code"]): Judgement => ({ issues: [{ code }] });

@@ -21,15 +21,38 @@ export function possibleTag(text: string): string {
   return start < 0 ? "" : end.slice(start);
 }
 
-/** Takes a thought such as `<think>…</think>` off the start of a text, and hands it on as it arrives. */
+/** Takes a thought such as `<think>…</think>` off the start of a text, and hands it on as reasoning. */
 export class LeadingThought {
   /** The tags that were taken off. */
   tags = "";
   private place: "start" | "inside" | "after" | "past" = "start";
   private held = "";
   private name = "";
+  /** What was taken off and not handed on: the thought alone, and as it was written. */
+  private waiting: { thought: string; written: string } | undefined;
 
-  constructor(private readonly think: (thought: string) => void) {}
+  /** With `waits`, nothing is handed on before `confirm`, and until then `restore` can give it back. */
+  constructor(
+    private readonly think: (thought: string) => void,
+    waits: boolean,
+  ) {
+    if (waits) this.waiting = { thought: "", written: "" };
+  }
+
+  confirm(): void {
+    if (this.waiting?.thought) this.think(this.waiting.thought);
+    this.waiting = undefined;
+  }
+
+  /** Returns what is waiting, as it was written. */
+  restore(): string {
+    const written = this.waiting?.written;
+    if (!written) return "";
+    this.waiting = undefined;
+    this.tags = "";
+    this.place = "past";
+    return written;
+  }
 
   /** Returns the text that is no part of the thought. */
   push(piece: string): string {
@@ -38,8 +61,10 @@ export class LeadingThought {
     this.held = "";
     if (this.place === "start") return this.open(text);
     if (this.place === "inside") return this.close(text);
-    if (text.trim() !== "") this.place = "past";
-    return text.trimStart();
+    const rest = text.trimStart();
+    if (rest !== "") this.place = "past";
+    this.takeOff(text.slice(0, text.length - rest.length));
+    return rest;
   }
 
   /** Gives up the little that is held. */
@@ -47,8 +72,15 @@ export class LeadingThought {
     const { held } = this;
     this.held = "";
     if (this.place !== "inside") return held;
-    if (held !== "") this.think(held);
+    this.takeOff(held, held);
     return "";
+  }
+
+  private takeOff(written: string, thought = ""): void {
+    if (this.waiting) {
+      this.waiting.written += written;
+      this.waiting.thought += thought;
+    } else if (thought !== "") this.think(thought);
   }
 
   private open(text: string): string {
@@ -60,6 +92,7 @@ export class LeadingThought {
       this.place = "inside";
       this.name = tag.name;
       this.tags = written;
+      this.takeOff(text.slice(0, text.length - start.length) + written);
       return this.push(start.slice(written.length));
     }
     if (mayOpen && start.length < LONGEST_TAG) this.held = text;
@@ -71,7 +104,7 @@ export class LeadingThought {
     const closer = closerIn(text, this.name);
     if (!closer) this.held = possibleTag(text);
     const thought = text.slice(0, closer?.[0] ?? text.length - this.held.length);
-    if (thought !== "") this.think(thought);
+    this.takeOff(closer ? text.slice(0, closer[1]) : thought, thought);
     if (!closer) return "";
     this.place = "after";
     this.tags += text.slice(...closer);
