@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { type Command, UsageError } from "../command.js";
+import { parseSchema } from "../explain/answer-schema.js";
 import { explainInput } from "../explain/explanation.js";
 import { explanationText } from "../explain/text.js";
 import { parseToolList } from "../explain/tool-list.js";
@@ -10,14 +11,17 @@ import { print, printJson, warn } from "../terminal.js";
 export const explain: Command = {
   summary: "Show what would be done with a call or a reply, and why",
   help: `Usage: tool-repair explain --tools TOOLS.json [--tool NAME] [FILE]
+       tool-repair explain --schema SCHEMA.json [--tools TOOLS.json] [FILE]
 
 Reads the raw text of a model's reply, or with --tool the raw arguments of one call, from FILE
 or standard input. Prints what would run, with the rules and the note, or why nothing would.
+With --schema, the reply is a JSON answer, and it prints what the application would get.
 It decides as the middleware does with leakedCalls: "recover". It never runs a tool.
 
 Options:
   --tools TOOLS.json            The offered tools, as OpenAI, Anthropic or MCP write them
   --tool NAME                   The tool's name, as the model sent it
+  --schema SCHEMA.json          The JSON Schema of the answer, bare or in a response_format
   --model ID                    The model's id, since some repairs apply only to some models
   --tool-effects NAME=EFFECT,…  What tools do: read, write or destroy. * is every other tool.
                                 Otherwise MCP annotations decide, and then the tool's name.
@@ -25,7 +29,7 @@ Options:
   --strict                      Refuse a call that can't be repaired
   --json                        Print JSON
 
-Exit codes: 0 there are calls, and all are valid or were made so; 1 there is no call,
+Exit codes: 0 there are calls or an answer, and all are valid or were made so; 1 there is none,
 or one that could not be repaired; 2 wrong arguments or a wrong file.`,
 
   async run(args) {
@@ -36,6 +40,7 @@ or one that could not be repaired; 2 wrong arguments or a wrong file.`,
       options: {
         tools: string,
         tool: string,
+        schema: string,
         model: string,
         "tool-effects": string,
         "name-aliases": string,
@@ -43,20 +48,30 @@ or one that could not be repaired; 2 wrong arguments or a wrong file.`,
         json: boolean,
       },
     });
-    const { tools: list, tool, model = "unknown" } = values;
+    const { tools: list, tool, schema: schemaFile, model = "unknown" } = values;
     const options = repairOptionsFrom(values);
     const [path = STDIN, ...surplus] = positionals;
-    if (list === undefined) throw new UsageError("Name the file that lists the tools, with --tools.");
+    checkFiles(list, schemaFile, path);
+    if (schemaFile !== undefined && tool !== undefined) throw new UsageError("Give --schema or --tool, not both.");
     if (surplus.length > 0) throw new UsageError(`explain reads one file, but was given ${positionals.length}.`);
-    if (list === STDIN && path === STDIN) throw new UsageError("The tools and the input can't both be standard input.");
 
-    const tools = parseToolList(await readText(list), nameOf(list));
+    const tools = list === undefined ? [] : parseToolList(await readText(list), nameOf(list));
+    const schema = schemaFile === undefined ? undefined : parseSchema(await readText(schemaFile), nameOf(schemaFile));
     if (path === STDIN && process.stdin.isTTY) warn("Reading standard input. End it with Ctrl-D.");
     // Editors and `echo` add a last newline that the model never sent.
     const input = (await readText(path)).replace(/\r?\n$/, "");
-    const explanation = explainInput({ tools, tool, input, model, options });
+    const explanation = explainInput({ tools, tool, input, schema, model, options });
     if (values.json) printJson(explanation);
     else print(explanationText(explanation, input));
-    return explanation.calls.length > 0 && explanation.calls.every(({ valid }) => valid) ? 0 : 1;
+    const results = explanation.answer ? [explanation.answer] : explanation.calls;
+    return results.length > 0 && results.every(({ valid }) => valid) ? 0 : 1;
   },
 };
+
+function checkFiles(tools: string | undefined, schema: string | undefined, input: string): void {
+  if (tools === undefined && schema === undefined) {
+    throw new UsageError("Name the file that lists the tools, with --tools, or an answer's schema, with --schema.");
+  }
+  const [one, another] = Object.entries({ tools, schema, input }).filter(([, path]) => path === STDIN);
+  if (one && another) throw new UsageError(`The ${one[0]} and the ${another[0]} can't both be standard input.`);
+}

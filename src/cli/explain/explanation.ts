@@ -12,6 +12,8 @@ export interface Question {
   /** With a tool's name, `input` is the arguments of a call to it. Without, it is the text of a reply. */
   readonly tool: string | undefined;
   readonly input: string;
+  /** The reply was asked for as JSON that fits this. */
+  readonly schema?: unknown;
   readonly model: string;
   readonly options: ToolRepairOptions;
 }
@@ -29,10 +31,21 @@ export interface ExplainedCall {
   readonly error: string | undefined;
 }
 
+export interface ExplainedAnswer {
+  readonly outcome: RepairEvent["outcome"];
+  readonly valid: boolean;
+  /** As the application gets it, unless a second request brings another. */
+  readonly text: string;
+  readonly rules: readonly string[];
+  /** What ends the second request, if there would be one. */
+  readonly reminder: string | undefined;
+}
+
 /** What `explain --json` prints. */
 export interface Explanation {
   readonly version: 1;
   readonly calls: readonly ExplainedCall[];
+  readonly answer?: ExplainedAnswer;
   /** What is left of a reply for the user to read. */
   readonly text: string | undefined;
   readonly reasons: readonly Reason[];
@@ -50,14 +63,15 @@ const HOST: HostNeeds = {
 const NO_SCHEMA: Reason = { code: "no-schema", message: "The tool has no schema, so its arguments are never checked." };
 
 /** Puts the input through the same pipeline as the middleware, as a response that ended normally. */
-export function explainInput({ tools, tool, input, model, options }: Question): Explanation {
+export function explainInput({ tools, tool, input, schema, model, options }: Question): Explanation {
   const events: RepairEvent[] = [];
   // An id made up here would name no call, and would differ from run to run.
   const onRepair = ({ toolCallId: _, ...event }: RepairEvent): number => events.push(event);
   const pipeline = asUsage(
     () => new Pipeline({ ...options, leakedCalls: "recover", reportClean: true, debug: false, onRepair }),
   );
-  const { parts } = repairResponse(pipeline.turn({ modelId: model, tools }, HOST), responseOf(tool, input));
+  const request = { modelId: model, tools, jsonAnswer: schema === undefined ? undefined : { schema } };
+  const { parts, ask } = repairResponse(pipeline.turn(request, HOST), responseOf(tool, input));
   const { content } = gather(parts);
   const calls = content.flatMap((part) => (part.type === "call" ? explainCall(part) : []));
   const reasons = events.flatMap(reasonsInEvent);
@@ -66,12 +80,18 @@ export function explainInput({ tools, tool, input, model, options }: Question): 
     const isUnchecked = tools.some(({ name, inputSchema }) => name === tool && inputSchema === undefined);
     return { version: 1, calls, text: undefined, reasons: isUnchecked ? [NO_SCHEMA, ...reasons] : reasons, events };
   }
+  const text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
+  if (schema !== undefined && calls.length === 0) {
+    const { outcome = "declined", rules = [] } = events.find((event) => event.answer) ?? {};
+    const valid = outcome === "clean" || outcome === "repaired";
+    const answer = { outcome, valid, text: ask ? input : text, rules, reminder: ask?.reminder };
+    return { version: 1, calls, answer, text: undefined, reasons, events };
+  }
   reasons.push(...reasonsInText(input, tools, pipeline.settings, calls.length > 0));
   if (calls.length === 0 && reasons.length === 0) {
     const hint = /^\s*\{/.test(input) ? " If it is the arguments of a call, name the tool with --tool." : "";
     reasons.push({ code: "no-call", message: `The reply holds no call in any known format.${hint}` });
   }
-  const text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
   return { version: 1, calls, text, reasons, events };
 }
 

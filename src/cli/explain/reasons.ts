@@ -24,9 +24,17 @@ const MESSAGES: Record<Exclude<PassedOver["reason"], "unknown-tool">, string> = 
 const DOUBTS = "it may be part of a call, a quotation or a discarded thought, or rest on a made-up result";
 const NOT_ALL =
   "The calls have no marker, so they run only if all of them can, and one is a repeat or can't be checked.";
+const NO_ANSWER: Record<string, string> = {
+  syntax: "The reply is not JSON, or has words round the JSON that may qualify it.",
+  "cut-off": "The JSON is cut off before its end, and is never completed.",
+  ambiguous: "The reply has more than one reading, such as two different answers.",
+};
 
-/** What an event says about a call that doesn't run, beyond the call's own error. */
-export function reasonsInEvent({ outcome, reason, tool, grammar, effect }: RepairEvent): Reason[] {
+/** What an event says about a call that doesn't run or an answer that fails, beyond the error for the model. */
+export function reasonsInEvent({ outcome, reason, tool, grammar, effect, answer, issues }: RepairEvent): Reason[] {
+  if (answer && outcome === "declined") {
+    return issues.flatMap(({ code }) => (NO_ANSWER[code] ? { code, message: NO_ANSWER[code] } : []));
+  }
   if (outcome === "limit") {
     return [{ code: "limit", message: `The ${reason} limit was reached, so the rest goes on unread.` }];
   }

@@ -1,9 +1,10 @@
 import { paint, printable } from "../terminal.js";
-import type { ExplainedCall, Explanation } from "./explanation.js";
+import type { ExplainedAnswer, ExplainedCall, Explanation } from "./explanation.js";
 
 const LABEL_WIDTH = 11;
 
-export function explanationText({ calls, text, reasons }: Explanation, input: string): string {
+export function explanationText({ calls, answer, text, reasons }: Explanation, input: string): string {
+  if (answer) return answerText(answer, reasons);
   const heading = calls.length === 0 ? paint("red", "Nothing would run") : paint("yellow", "Also");
   const why = reasons.length > 0 && [heading, ...reasons.map(({ message }) => `  ${printable(message)}`)].join("\n");
   const rest =
@@ -14,8 +15,21 @@ export function explanationText({ calls, text, reasons }: Explanation, input: st
 function callText({ outcome, valid, tool, input, rules, grammar, note, error }: ExplainedCall): string {
   const heading = `${verdictOf(valid, outcome)} ${printable(tool)} (${outcome})`;
   const ownNote = note === error ? undefined : note;
-  const fields = Object.entries({ arguments: input, grammar, rules: rules.join(", "), note: ownNote, error });
-  const lines = fields.map(([label, value]) => {
+  return section(heading, { arguments: input, grammar, rules: rules.join(", "), note: ownNote, error });
+}
+
+function answerText(
+  { outcome, valid, text, rules, reminder }: ExplainedAnswer,
+  reasons: Explanation["reasons"],
+): string {
+  const failure = reminder ? paint("yellow", "Would be asked for again") : paint("red", "Would fail");
+  const heading = `${valid ? paint("green", "Would be the answer") : failure} (${outcome})`;
+  const why = reasons.map(({ message }) => message).join("\n");
+  return section(heading, { answer: valid ? text : undefined, rules: rules.join(", "), why, reminder });
+}
+
+function section(heading: string, fields: Record<string, string | undefined>): string {
+  const lines = Object.entries(fields).map(([label, value]) => {
     return value && `  ${paint("dim", label.padEnd(LABEL_WIDTH))}${indented(value, LABEL_WIDTH + 2)}`;
   });
   return [heading, ...lines].filter(Boolean).join("\n");

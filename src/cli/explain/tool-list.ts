@@ -7,7 +7,7 @@ const NO_ARGUMENTS = { type: "object", properties: {} };
 
 /** Reads the tools from a list as OpenAI, Anthropic or MCP write it, bare or inside a request or response. */
 export function parseToolList(text: string, file: string): ToolDefinition[] {
-  const entries = entriesIn(parseJson(text, file), file);
+  const entries = entriesIn(parseJson(text, file, "a JSON list of tools"), file);
   const tools = entries.flatMap((entry, at) => toolOf(entry, `Tool ${at + 1} in ${file}`));
   if (tools.length === 0) throw new UsageError(`${file} lists no tools that have a name.`);
   const names = new Set<string>();
@@ -18,8 +18,8 @@ export function parseToolList(text: string, file: string): ToolDefinition[] {
   return tools;
 }
 
-function parseJson(text: string, file: string): unknown {
-  if (text.trim() === "") throw new UsageError(`${file} is empty. It should hold a JSON list of tools.`);
+export function parseJson(text: string, file: string, content: string): unknown {
+  if (text.trim() === "") throw new UsageError(`${file} is empty. It should hold ${content}.`);
   try {
     return JSON.parse(text);
   } catch (error) {
