@@ -1,31 +1,19 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { join } from "node:path";
-import { describe, expect, onTestFinished } from "vitest";
+import { describe, expect } from "vitest";
 import type { Reply } from "../../examples/support/scripted-server.js";
 import { hostTest } from "./support/host-test.js";
 import { installFromPyPI } from "./support/install.js";
 import { scriptedModel, toolResults } from "./support/model.js";
-import { packedPackage } from "./support/pack.js";
+import { proxyFor } from "./support/proxy.js";
 import { Sandbox } from "./support/sandbox.js";
 
 const HERMES = "hermes-agent==0.19.0";
-
-/** Starts the packed command, and resolves to the base URL that it prints. */
-async function startProxy(upstream: string, flags: string[]): Promise<string> {
-  const bin = join((await packedPackage()).dir, "dist", "cli", "bin.js");
-  const args = [bin, "proxy", "--upstream", upstream, "--port", "0", ...flags];
-  const child = spawn(process.execPath, args, { env: {}, stdio: ["ignore", "pipe", "inherit"] });
-  onTestFinished(() => void child.kill());
-  const [line] = await Promise.race([once(child.stdout, "data"), once(child, "exit")]);
-  return new URL(String(line).split(" ")[2] ?? "").href;
-}
 
 /** With no `flags`, Hermes talks to the model directly. */
 async function run(venv: string, replies: Reply[], flags?: string[]) {
   const sandbox = new Sandbox();
   const model = await scriptedModel(replies);
-  const url = flags ? await startProxy(model.url, flags) : model.url;
+  const url = flags ? await proxyFor(model.url, ...flags) : model.url;
   // JSON is YAML.
   sandbox.write(join(sandbox.home, ".hermes", "config.yaml"), {
     model: { provider: "custom", default: "scripted", base_url: url, api_key: "none", context_length: 128_000 },

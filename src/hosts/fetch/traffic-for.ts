@@ -4,6 +4,7 @@ import { Pipeline } from "../../pipeline/pipeline.js";
 import { chat } from "../chat/index.js";
 import { Traffic } from "../http/traffic.js";
 import type { Wire } from "../http/wire.js";
+import { messages } from "../messages/index.js";
 import { responses } from "../responses/index.js";
 
 export const APIS = ["chat", "messages", "responses"] as const;
@@ -30,6 +31,7 @@ export function trafficFor(
   const pipeline = new Pipeline(options, { ...TRAFFIC_CHECKS, ...extra });
   const wires: readonly Wire[] = [
     chat,
+    messages,
     responses({ plainTools: options.plainTools === true && !pipeline.settings.observe }),
   ];
   const apis: readonly string[] = options.apis ?? APIS;

@@ -17,7 +17,7 @@ export class EventCodec implements StreamCodec<Uint8Array> {
 
   /** `onPart` sees each call and finish that goes out. */
   constructor(
-    wire: Wire,
+    private readonly wire: Wire,
     request: Fields,
     private readonly onPart: (part: Part) => void,
   ) {
@@ -56,7 +56,7 @@ export class EventCodec implements StreamCodec<Uint8Array> {
   }
 
   idle(): Uint8Array[] {
-    return Date.now() - this.lastSent < COMMENT_MS ? [] : this.send(COMMENT);
+    return Date.now() - this.lastSent < COMMENT_MS ? [] : this.send(this.wire.heartbeat ?? COMMENT);
   }
 
   private send(text: string): Uint8Array[] {

@@ -16,7 +16,13 @@ export function parseFields(text: string): Fields | undefined {
 
 /** `fields`, which came from `text`, in a form for which `writeFields` gives back every digit of a 64-bit seed or id. */
 export function withDigits(fields: Fields, text: string): Fields {
-  return ((LONG_INTEGER.test(text) && readWhole(text, MAX_DEPTH, {}).value) || fields) as Fields;
+  return (LONG_INTEGER.test(text) && exactFields(text)) || fields;
+}
+
+/** Reads a JSON object with every number as it was written, such as `1.10`. `writeFields` gives those back. */
+export function exactFields(text: string): Fields | undefined {
+  const { value } = readWhole(text, MAX_DEPTH, {});
+  return isRecord(value) ? value : parseFields(text);
 }
 
 export function readFields(text: string): Fields | undefined {

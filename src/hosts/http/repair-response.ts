@@ -84,7 +84,7 @@ async function whole(first: Response, reply: Reply<Completion>, handling: Handli
 
 function completionIn(response: Response, text: string, { wire, request }: Handling): Reply<Completion> {
   const fields = readFields(text);
-  const choices = response.ok && fields ? wire.decodeWhole(fields, request) : undefined;
+  const choices = response.ok && fields ? wire.decodeWhole(fields, request, text) : undefined;
   // A body that is neither a completion nor an error must not be searched for an error's words.
   const error = response.ok && !fields?.error ? undefined : (fields ?? text);
   return fields && choices ? { body: { response, fields, choices } } : { failure: { error, source: response } };

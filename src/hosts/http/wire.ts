@@ -14,6 +14,9 @@ export interface Wire {
   /** `holds` is what its streams need. */
   readonly needs: Omit<HostNeeds, "resender" | "isRequestFixed">;
 
+  /** The event that keeps a stream alive while we hold, if the API has one. Otherwise a comment does. */
+  readonly heartbeat?: string;
+
   /** The messages of a request. Nothing, if the body isn't one of this API's. */
   messagesOf(request: Fields): readonly unknown[] | undefined;
   readHistory(request: Fields): PastItem[];
@@ -22,8 +25,8 @@ export interface Wire {
   writeRequest(request: Fields, changes: RequestChanges): Fields;
   withReminder(request: Fields, reminder: string): Fields;
 
-  /** The parts of each choice, or nothing if the body is no completion. */
-  decodeWhole(response: Fields, request: Fields): Part[][] | undefined;
+  /** The parts of each choice, or nothing if the body is no completion. `text` is the body as it came. */
+  decodeWhole(response: Fields, request: Fields, text?: string): Part[][] | undefined;
   /** It must return the decoded object itself when nothing has changed. */
   encodeWhole(choices: readonly (readonly Part[])[], request: Fields): Fields;
   /** For all that the client gets, which may come from several responses, or from an error response alone. */

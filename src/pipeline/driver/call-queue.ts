@@ -178,8 +178,10 @@ export class CallQueue {
     if (toolName !== undefined && !this.stage.takesNoArguments(toolName)) this.writer.announce(slot, toolName);
   }
 
-  /** A name that we don't know may be only the first part of one. */
+  /** The name under which a call may go out early. One that we don't know may be only the first part of a name. */
   private offeredName({ toolName }: CallStart): string | undefined {
+    // Where only another name can stop a call, its own must wait for the verdict.
+    if (this.context.host.refuses === "name") return undefined;
     const name = this.stage.nameFor(toolName);
     return name !== undefined && this.stage.takesNoArguments(name) !== undefined ? name : undefined;
   }

@@ -157,9 +157,11 @@ export class Calls implements CallStage {
     // Its wrong name would have stopped it, but the client has had the right one.
     const isRenamed = announced !== undefined && announced !== first.toolName;
     const isUnreadable = verdict.outcome === "declined" && !isRecord(parseStrict(first.input));
-    const mayRunEmpty =
-      isUnreadable && this.context.host.refuses !== "bad-json" && this.takesNoArguments(first.toolName);
-    return isRenamed || mayRunEmpty
+    const { refuses } = this.context.host;
+    const mayRunEmpty = isUnreadable && refuses !== "bad-json" && this.takesNoArguments(first.toolName);
+    // Clients that must have an object run whatever part of one they can make out.
+    const mayRunInPart = isUnreadable && refuses === "name" && first.input.trim() !== "";
+    return isRenamed || mayRunEmpty || mayRunInPart
       ? { ...verdict, outcome: "refused", calls: [], repairs: [], error: verdict.error ?? UNCHECKED }
       : verdict;
   }

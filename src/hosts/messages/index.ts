@@ -1,0 +1,25 @@
+import { listOf } from "../http/fields.js";
+import type { Wire } from "../http/wire.js";
+import { MessagesEncoder } from "./encoder.js";
+import { readHistory, withReminder } from "./history.js";
+import { readRequest, writeRequest } from "./request.js";
+import { errorBody, writeTyped } from "./shapes.js";
+import { decodeWhole, encodeWhole } from "./whole.js";
+
+/** Anthropic's Messages API. */
+export const messages: Wire = {
+  api: "messages",
+  route: /\/messages\/?$/,
+  needs: { holds: "blocks", refuses: "name", runsCallsAfter: ["tool_use"], acceptsBlankInput: true },
+  heartbeat: writeTyped({ type: "ping" }),
+  // Many other services have a route of this name.
+  messagesOf: ({ messages, model }) => (Array.isArray(messages) && typeof model === "string" ? messages : undefined),
+  readHistory: ({ messages }) => readHistory(listOf(messages)),
+  readRequest,
+  writeRequest,
+  withReminder: (request, reminder) => ({ ...request, messages: withReminder(listOf(request.messages), reminder) }),
+  decodeWhole: (response, _request, text) => decodeWhole(response, text),
+  encodeWhole,
+  encoder: (request) => new MessagesEncoder(request),
+  errorBody,
+};
