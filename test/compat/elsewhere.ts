@@ -44,11 +44,11 @@ export async function checkRuntime(workspace: Workspace, name: "bun" | "deno", .
   assert.equal(await run(project, runtime, "run", ...flags, `out/test/compat/${RUNTIME}.js`), PASSED);
 }
 
-/** Rejected calls and second requests, through real provider packages. */
+/** Rejected calls, second requests and mended histories, through real provider packages. */
 export async function checkProviders(workspace: Workspace, sdk: Sdk): Promise<void> {
   const providers = PROVIDERS[Number.parseInt(sdk.ai, 10)] ?? [];
   const project = await cleanProject(workspace, [...packagesFor(workspace, sdk), ...providers]);
-  const tests = ["providers/second-chance.test"];
+  const tests = ["providers/second-chance.test", "providers/history.test"];
   await compile(project, tests);
   for (const test of tests) await runOnEachNode(workspace, project, test);
 }

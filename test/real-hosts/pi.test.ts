@@ -32,13 +32,15 @@ describe("pi", () => {
   });
 
   test("repairs keys, syntax and names, and the notes last into a resumed session", async (host) => {
-    const { box, requests, prompt } = await startPi(host, [
+    const { box, agentDir, requests, prompt } = await startPi(host, [
       write('{"file_path":"a.txt","content":"one"}'),
       write("{path: 'b.txt', content: 'two',}", "functions.Write"),
       write('{"path":"c.txt","content":"three"}{"path":"d.txt","content":"four"}'),
       write('{"path":"e.txt","content":"clean"}'),
       write(String.raw`{"path":"C:\new\dir.txt","content":"five"}`),
     ]);
+    // Two objects in one call are split only for a tool that reads.
+    box.write(join(agentDir, "tool-repair.json"), { version: 1, toolEffects: { write: "read" } });
     expect(await prompt("Go")).toMatchObject({ code: 0, stderr: "" });
     const files = ["a.txt", "b.txt", "c.txt", "d.txt", "e.txt", String.raw`C:\new\dir.txt`];
     expect(files.map((file) => box.read(file))).toEqual(["one", "two", "three", "four", "clean", "five"]);

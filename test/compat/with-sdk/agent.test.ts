@@ -60,6 +60,27 @@ for (const [mode, run] of Object.entries(MODES)) {
       assert.match(results()[0], /^<repair_note>/);
     });
 
+    test("takes options from the request, and puts a step's events in its metadata", async () => {
+      const { options, ran, events } = createAgent([{ text: leaked({ path: "a.txt" }) }, DONE]);
+      const toolRepair = { leakedCalls: "recover", tags: { team: "docs" } };
+      const [first, last] = await run({ ...options, providerOptions: { toolRepair } });
+      assert.deepEqual(ran, [{ path: "a.txt" }]);
+      assert.deepEqual(
+        events.map(({ toolCallId, responseId, tags }) => [toolCallId, responseId, tags]),
+        [[first.toolCalls[0].toolCallId, "reply_0", toolRepair.tags]],
+      );
+      assert.deepEqual(first.providerMetadata?.toolRepair?.events, events);
+      assert.equal(last.providerMetadata?.toolRepair, undefined);
+    });
+
+    test("runs a call that the server rejected, and asks again for one that it can't read", async () => {
+      const script = [{ rejected: leaked({ path: "a.txt" }) }, { rejected: "No." }, calling('{"path":"b.txt"}'), DONE];
+      const { options, ran, events } = createAgent(script);
+      await run(options);
+      assert.deepEqual(ran, [{ path: "a.txt" }, { path: "b.txt" }]);
+      assert.equal(events.map(({ outcome }) => outcome).join(), "recovered,asked");
+    });
+
     test("asks again after a phantom call, and sums the usage", async () => {
       const script = [
         { text: "Reading.", finish: "tool_calls" },

@@ -49,7 +49,10 @@ export function createAgent(script: Reply[], { middleware = {}, hook = true, thr
   return { options, ran, events, results, requests: endpoint.requests };
 }
 
-type Options = ReturnType<typeof createAgent>["options"] & { topK?: number };
+type Options = ReturnType<typeof createAgent>["options"] & {
+  topK?: number;
+  providerOptions?: Parameters<typeof generateText>[0]["providerOptions"];
+};
 
 export const MODES = {
   generate: async (options: Options) => (await generateText({ ...options, prompt: "Go." })).steps,
