@@ -31,7 +31,7 @@ const FAULTS: Fault[] = [
   { outcome: "ignored", tool: "read_file", grammar: "hermes", reason: "damaged" },
   { outcome: "repaired", answer: true, repairs: [{ rule: "absent-value", path: "" }] },
   { outcome: "asked", reason: "required", result: "failed" },
-  { outcome: "declined", tool: "delete_files", reason: "tool-effect", effect: "destroy" },
+  { outcome: "declined", tool: "edit_file", reason: "tool-effect", effect: "write" },
 ];
 
 let seed = 1;

@@ -58,9 +58,9 @@ ${tableCard(tables.others)}
 function otherFigures({ asked, rejected, ignored, answers }: Summary): Markup[] {
   const figures = [
     ["", sum(asked, "count"), "second requests"],
-    ["fixed", sum(rejected, "recovered"), "recovered after the server rejected them"],
+    ["fixed", sum(rejected, "recovered"), "rejected, then recovered"],
     ["fixed", sum(answers, "repaired"), "JSON answers repaired"],
-    ["unfixed", sum(ignored, "count"), "calls left where they were"],
+    ["unfixed", sum(ignored, "count"), "calls in text, ignored"],
   ] as const;
   return figures.filter(([, total]) => total > 0).map(([tone, total, label]) => figure(tone, count(total), label));
 }

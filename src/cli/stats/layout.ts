@@ -94,7 +94,7 @@ function breakdownTables({ effects, asked, rejected, ignored, answers, answerFau
       (row) => [row.model, ...[row.recovered, row.asked, row.passedOn].map(count)],
     ),
     ignored: table(
-      "Calls that were left where they were",
+      "Ignored calls in text or reasoning",
       ["model", "reason", "calls"],
       ignored,
       (row) => [row.model, row.reason, count(row.count)],

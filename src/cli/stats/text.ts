@@ -20,7 +20,7 @@ export function reportText(report: Report): string {
 
 export function tableText({ title, head, textColumns, rows, footer }: Table): string {
   const cells = [head, ...rows].map((row) => row.map(printable));
-  const widths = head.map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)));
+  const widths = head.map((_, column) => cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
   const pad = (cell: string, column: number): string =>
     textColumns.includes(column) ? cell.padEnd(widths[column] ?? 0) : cell.padStart(widths[column] ?? 0);
   const [heading = "", ...lines] = cells.map((row) => row.map(pad).join("  ").trimEnd());
