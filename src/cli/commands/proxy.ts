@@ -19,6 +19,7 @@ const FLAGS = {
   "max-body-mb": { type: "string", default: "64" },
   "drain-seconds": { type: "string", default: "25" },
   apis: { type: "string" },
+  "plain-tools": { type: "boolean" },
   observe: { type: "boolean" },
   "no-notes": { type: "boolean" },
   log: { type: "string" },
@@ -26,10 +27,10 @@ const FLAGS = {
 const MAX_DRAIN_SECONDS = 86_400;
 
 export const proxy: Command = {
-  summary: "Repair tool calls between any client and an OpenAI-compatible server",
+  summary: "Repair tool calls between any client and a model's server",
   help: `Usage: tool-repair proxy --upstream URL [options]
 
-Serves the chat-completions API of one upstream, with its tool calls repaired.
+Serves the chat-completions, Messages and Responses APIs of one upstream, with their tool calls repaired.
 Give your client the base URL that it prints, and the upstream's API key.
 
 Options:
@@ -39,6 +40,7 @@ Options:
   --max-body-mb N            The largest request. Default: 64.
   --drain-seconds N          How long requests in flight get after SIGTERM. Default: 25.
   --apis A,B                 The APIs to repair, of chat, messages and responses. Default: all.
+  --plain-tools              On Responses, offer namespaced and custom tools as plain functions
   --log FILE                 Append an event for each call, for tool-repair stats
   --observe                  Change nothing; use it with --log
   --no-notes                 Don't tell the model what was repaired
@@ -59,6 +61,7 @@ ${REPAIR_HELP}`,
     const repair = {
       ...repairOptionsFrom(flags),
       apis: flags.apis === undefined ? undefined : list(flags.apis).map((api) => oneOf(APIS, api, "apis")),
+      plainTools: flags["plain-tools"],
       observe: flags.observe,
       notes: !flags["no-notes"],
       ...(flags.log !== undefined && { onRepair: fileLog(flags.log), reportClean: true }),

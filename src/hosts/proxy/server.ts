@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { isIP } from "node:net";
-import { errorBody } from "../chat/shapes.js";
+import { chat } from "../chat/index.js";
 import { createRepairFetch } from "../fetch/index.js";
-import type { TrafficOptions } from "../fetch/traffic-for.js";
+import { type TrafficOptions, trafficFor } from "../fetch/traffic-for.js";
+import type { Wire } from "../http/wire.js";
 import { endToEndHeaders } from "./headers.js";
 import { upstreamUrl } from "./target.js";
 import { createUpstreamFetch } from "./upstream-fetch.js";
@@ -31,6 +32,9 @@ class Rejection extends Error {
 /** The fetch wrapper as a server that is not yet listening. */
 export function createProxy({ upstream, maxBody, repair, warn }: ProxyOptions): Server {
   const send = createRepairFetch({ ...repair, fetch: createUpstreamFetch(warn) });
+  // A client expects errors in the shape of its own API, even one that `apis` leaves out.
+  const everyApi = trafficFor({});
+  const wireOf = ({ url = "" }: IncomingMessage): Wire => everyApi.wireFor(url, "POST") ?? chat;
 
   async function forward(request: IncomingMessage, signal: AbortSignal): Promise<Response> {
     if (!server.listening) throw new Rejection(503, "shutting_down", "The proxy is shutting down. Try again.");
@@ -52,7 +56,7 @@ export function createProxy({ upstream, maxBody, repair, warn }: ProxyOptions): 
     } catch (error) {
       // Once the answer has begun, only a broken connection tells the client that it is not whole.
       if (response.headersSent) response.socket?.destroySoon();
-      else reject(error instanceof Rejection ? error : unreachable(upstream, error), response);
+      else reject(error instanceof Rejection ? error : unreachable(upstream, error), wireOf(request), response);
     }
   });
   // Longer than clients keep an idle connection, so that they never write to one that is closing.
@@ -96,8 +100,8 @@ function unreachable(upstream: URL, error: unknown): Rejection {
   return new Rejection(502, "upstream_failed", `The request to ${upstream.origin} failed: ${message || code}`);
 }
 
-function reject({ status, code, message }: Rejection, response: ServerResponse): void {
+function reject({ status, code, message }: Rejection, wire: Wire, response: ServerResponse): void {
   // Most clients read no answer until they have sent the whole request.
   response.req.resume();
-  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(errorBody(code, message)));
+  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(wire.errorBody(code, message)));
 }
