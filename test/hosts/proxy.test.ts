@@ -31,14 +31,12 @@ async function listen(server: Server): Promise<string> {
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
-async function proxyFor(answer: RequestListener) {
+async function proxyFor(answer: RequestListener, repair = {}) {
   const upstream = createServer(answer);
   const origin = await listen(upstream);
   const lines: string[] = [];
   const warn = (line: string) => lines.push(line.replace(origin, "UPSTREAM"));
-  const url = await listen(
-    createProxy({ upstream: new URL(`${origin}/v1?key=secret`), maxBody: 2000, repair: {}, warn }),
-  );
+  const url = await listen(createProxy({ upstream: new URL(`${origin}/v1?key=secret`), maxBody: 2000, repair, warn }));
   const send = async (options: RequestOptions, body?: string) =>
     (await once(request(url, options).end(body), "response"))[0] as IncomingMessage;
   const chat = (signal?: AbortSignal) =>
@@ -199,6 +197,20 @@ test("answers 502 with the cause when upstream is down", async () => {
   expect(lines).toEqual(["A request to UPSTREAM failed: ECONNREFUSED."]);
 });
 
+const ERROR = { message: expect.any(String), type: expect.any(String) };
+
+test.each([
+  ["/v1/chat/completions", (code) => ({ error: { ...ERROR, code } })],
+  ["/v1/messages?beta=true", (code) => ({ type: "error", error: { ...ERROR, code } })],
+  ["/v1/responses", (code) => ({ error: { ...ERROR, code, param: null } })],
+])("its own errors on %s have that API's shape, whether or not it is repaired", async (path, errorOf) => {
+  const { upstream, send } = await proxyFor(() => {}, { apis: ["chat"] });
+  await once(upstream.close(), "close");
+  const bodyFor = async (body: string) => JSON.parse(await text(await send({ method: "POST", path }, body)));
+  expect(await bodyFor("{}")).toEqual(errorOf("upstream_failed"));
+  expect(await bodyFor("x".repeat(2001))).toEqual(errorOf("request_too_large"));
+});
+
 test.each([false, true])("cancels upstream when the client leaves, after the answer began: %s", async (hasBegun) => {
   const { upstream, chat, lines } = await proxyFor((_incoming, outgoing) => {
     if (hasBegun) outgoing.writeHead(200, { "content-type": "text/event-stream" }).write(event({ content: "Hi." }));
@@ -272,8 +284,8 @@ describe("on SIGTERM", () => {
     const { url, stop, unused, asked, outgoing } = await busyProxy("--drain-seconds=600");
     const exit = stop();
     await expect(fetch(`${url}/models`)).rejects.toThrow();
-    unused.write("GET /models HTTP/1.1\r\nHost: localhost\r\n\r\n");
-    expect(await text(unused)).toMatch(/^HTTP\/1.1 503 /);
+    unused.write("POST /messages HTTP/1.1\r\nHost: localhost\r\n\r\n");
+    expect(await text(unused)).toMatch(/^HTTP\/1.1 503 .*\{"type":"error",/s);
     outgoing.end('{"choices":[]}');
     const response = await asked;
     expect([await response.text(), response.headers.get("connection")]).toEqual(['{"choices":[]}', "close"]);

@@ -43,12 +43,14 @@ export class Traffic {
   }
 
   /** Nothing comes back for a request that should go on as it is, with its response. */
-  prepare(wire: Wire, text: string, headers: Headers): Prepared | undefined {
+  prepare(api: Wire, text: string, headers: Headers): Prepared | undefined {
+    const owner = digest(CREDENTIAL_HEADERS.map((name) => headers.get(name)).join("\n"));
+    const wire = api.forOwner?.(owner) ?? api;
     const request = parseFields(text);
     const messages = request && wire.messagesOf(request);
     if (!request || !messages) return undefined;
     try {
-      return this.prepared(wire, { text, request, messages }, headers);
+      return this.prepared(wire, { text, request, messages, owner }, headers);
     } catch (error) {
       this.pipeline.settings.reporter.fault(error, String(request.model));
       return undefined;
@@ -57,14 +59,14 @@ export class Traffic {
 
   private prepared(
     wire: Wire,
-    given: { text: string; request: Fields; messages: readonly unknown[] },
+    given: { text: string; request: Fields; messages: readonly unknown[]; owner: string },
     headers: Headers,
   ): Prepared {
     const { pipeline, store } = this;
-    const { text, request, messages } = given;
+    const { text, request, messages, owner } = given;
     // An AWS signature covers the body.
     const isRequestFixed = headers.get("authorization")?.startsWith("AWS4-") === true;
-    const owner = digest(CREDENTIAL_HEADERS.map((name) => headers.get(name)).join("\n"));
+    const needs = { ...wire.needs, isRequestFixed: isRequestFixed || wire.isSentOnce?.(request) === true };
     const contextAt = prefixDigests(messages);
     const items = wire.readHistory(request);
     const steps = stepsIn(items);
@@ -98,7 +100,7 @@ export class Traffic {
           request,
           signal,
           onPart,
-          newTurn: (holds) => pipeline.turn(asked, { ...wire.needs, holds, resender: "relay", isRequestFixed }),
+          newTurn: (holds) => pipeline.turn(asked, { ...needs, holds, resender: "relay" }),
           resend: (reminder) => send(isRequestFixed ? text : writeFields(wire.withReminder(toSend(), reminder))),
         }),
     };

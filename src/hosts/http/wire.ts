@@ -13,6 +13,10 @@ export interface Wire {
   readonly route: RegExp;
   /** `holds` is what its streams need. */
   readonly needs: Omit<HostNeeds, "resender" | "isRequestFixed">;
+  /** A wire that remembers responses keeps each credential's apart. `owner` is a digest of the credentials. */
+  forOwner?(owner: string): Wire;
+  /** The server keeps this request's input, and would have it twice after a second request. */
+  isSentOnce?(request: Fields): boolean;
 
   /** The event that keeps a stream alive while we hold, if the API has one. Otherwise a comment does. */
   readonly heartbeat?: string;

@@ -15,7 +15,8 @@ export class CallWriter {
   sent: SentItem | undefined;
   /** All that its deltas have told the client, with the spaces that kept it alive. */
   private readonly streamed = new TextBuffer();
-  private readonly waiting: EventFrame[] = [];
+  /** The deltas that came before its start: the server's own events, or text that the driver has joined. */
+  private readonly waiting: (EventFrame | string)[] = [];
 
   /** `makeRoom` is called before it starts. */
   constructor(
@@ -37,14 +38,11 @@ export class CallWriter {
   }
 
   delta({ text, frame, isChanged }: CallDelta): void {
-    const own = isChanged ? undefined : (frame as EventFrame | undefined);
-    if (!this.sent) {
-      if (own) this.waiting.push(own);
-      return;
-    }
-    this.streamed.add(text);
-    if (own) this.output.forward(own, this.sent);
-    else this.output.write([{ type: ARGUMENTS_DELTA, delta: text }], this.sent);
+    const piece = isChanged || !frame ? text : (frame as EventFrame);
+    if (this.sent) {
+      this.streamed.add(text);
+      this.send(piece);
+    } else if (typeof piece !== "string" || this.source.hasDeltas) this.waiting.push(piece);
   }
 
   end({ toolName, input = "", record }: CallEnd): void {
@@ -60,6 +58,12 @@ export class CallWriter {
     if (isSame) this.asItCame(source.isDone ? undefined : item);
     else if (this.sent) this.endChanged(this.sent, changed, isEnded);
     else this.writeWhole(changed, isEnded);
+    if (this.sent) this.sent.hasRecord = record !== undefined;
+  }
+
+  private send(piece: EventFrame | string): void {
+    if (typeof piece === "string") this.output.write([{ type: ARGUMENTS_DELTA, delta: piece }], this.sent);
+    else this.output.forward(piece, this.sent);
   }
 
   private place(newId?: string): SentItem {
@@ -73,7 +77,7 @@ export class CallWriter {
     const streamed = this.streamed.toString();
     if (streamed === "" || streamed === input) return input;
     if (streamed.trim() !== "") return streamed.endsWith(input) ? streamed : input;
-    this.output.write([{ type: ARGUMENTS_DELTA, delta: input }], this.sent);
+    this.send(input);
     return streamed + input;
   }
 
@@ -82,7 +86,7 @@ export class CallWriter {
     const { opening, closing } = this.source;
     const before = this.sent || !opening ? this.waiting : [opening, ...this.waiting];
     const sent = this.sent ?? this.place();
-    for (const frame of [...before, ...closing]) this.output.forward(frame, sent);
+    for (const piece of [...before, ...closing]) this.send(piece);
     sent.unfinished = unfinished;
   }
 

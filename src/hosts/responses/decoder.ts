@@ -1,6 +1,6 @@
 import { isRecord, type Json, plain } from "../../json/value.js";
 import type { FinishPart, Part } from "../../pipeline/parts.js";
-import { type Fields, fieldsOf, listOf, parseFields, stringOf } from "../http/fields.js";
+import { type Fields, fieldsOf, listOf, parseFields, stringOf, withDigits } from "../http/fields.js";
 import type { SseEvent } from "../http/sse.js";
 import type { EventDecoder } from "../http/wire.js";
 import { decodeItemEvent, endOfCall } from "./item-decoder.js";
@@ -36,7 +36,7 @@ export class ResponsesDecoder implements EventDecoder {
       return [{ type: "failure", failure: { error: event }, frame }];
     }
     const status = ENDINGS.get(frame.type);
-    if (status) return this.finish({ status, ...fieldsOf(event.response) }, frame, status);
+    if (status) return this.finish({ status, ...fieldsOf(withDigits(event, given.data).response) }, frame, status);
     if (!isRecord(event.response)) return this.inItem(event, frame);
     this.response.fields = event.response;
     return [{ type: "other", frame, responseId: stringOf(event.response.id) }];
@@ -64,7 +64,7 @@ export class ResponsesDecoder implements EventDecoder {
       ordinal: type === "" || raw === "" ? this.count : this.count++,
       sequence: numberIn(event.sequence_number),
       outputIndex: numberIn(event.output_index),
-      contentIndex: numberIn(event.content_index),
+      contentIndex: numberIn(event.content_index ?? event.summary_index),
       delta: stringOf(event.delta),
       item: undefined,
     };

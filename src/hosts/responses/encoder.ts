@@ -4,9 +4,10 @@ import { type EventEncoder, errorBodyOf, type Frame } from "../http/wire.js";
 import { ResponsesDecoder } from "./decoder.js";
 import { ItemsWriter } from "./items-writer.js";
 import { fieldsOfSent, Output, type SentItem } from "./output.js";
-import { errorBody, isCall } from "./shapes.js";
+import { errorBody } from "./shapes.js";
 import type { EventFrame, SourceResponse } from "./source.js";
 import type { Difference } from "./stored.js";
+import { ThoughtWriter } from "./thought-writer.js";
 import type { Toolbox } from "./toolbox.js";
 
 /** What the encoder needs from its request. */
@@ -26,6 +27,7 @@ export class ResponsesEncoder implements EventEncoder {
   private readonly items: ItemsWriter;
   /** The response that the last event came from. */
   private current: SourceResponse | undefined;
+  private thought: ThoughtWriter | undefined;
   private readonly sentErrors = new Set<EventFrame>();
 
   constructor(
@@ -51,12 +53,24 @@ export class ResponsesEncoder implements EventEncoder {
       const frame = part.frame as EventFrame | undefined;
       // The stream broke off inside this event.
       if (frame && !frame.response) rest += frame.raw;
+      else if (part.type === "other" && part.thought) this.think(part.thought);
       else this.take(part, frame);
     }
     return this.output.take() + rest;
   }
 
+  private think(text: string): void {
+    if (!this.thought) this.items.makeRoom();
+    this.thought ??= new ThoughtWriter(this.output);
+    this.thought.add(text);
+  }
+
   private take(part: Part, frame: EventFrame | undefined): void {
+    const isComment = part.type === "other" && frame?.type === "";
+    if (this.thought && !isComment) {
+      this.thought.end();
+      this.thought = undefined;
+    }
     if (frame && frame.response !== this.current && part.type !== "finish") this.moveTo(frame.response);
     if (part.type === "text") this.items.text(part);
     else if (part.type === "call-start" || part.type === "call-delta" || part.type === "call") this.items.call(part);
@@ -94,6 +108,7 @@ export class ResponsesEncoder implements EventEncoder {
     else if (this.isUnchanged(part, source)) {
       this.final = source.fields;
       output.forward(frame);
+      this.report(source.fields, source);
     } else {
       if (part.reason === "completed") items.closeAll();
       const response = this.finalResponse(part, source, {});
@@ -148,8 +163,7 @@ export class ResponsesEncoder implements EventEncoder {
   private report(response: Fields, kept: SourceResponse | undefined): void {
     const { items } = this.output;
     const isKept = ({ source }: SentItem): boolean => kept !== undefined && source?.response === kept;
-    const isChanged = (item: SentItem): boolean =>
-      item.newId !== undefined || (Boolean(item.changed) && isCall(fieldsOfSent(item)));
+    const isChanged = (item: SentItem): boolean => item.newId !== undefined || item.hasRecord === true;
     this.asked.onChange({
       id: stringOf(response.id),
       serverId: kept && stringOf(kept.fields.id),

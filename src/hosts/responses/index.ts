@@ -3,6 +3,7 @@ import type { Wire } from "../http/wire.js";
 import { ResponsesDecoder } from "./decoder.js";
 import { type Asked, ResponsesEncoder } from "./encoder.js";
 import { editHistory, messagesOf, readHistory, withReminder } from "./history.js";
+import { Links } from "./links.js";
 import { withPlainTools } from "./plain-tools.js";
 import { readRequest, withSchemas } from "./request.js";
 import { errorBody, inputOf } from "./shapes.js";
@@ -11,7 +12,11 @@ import { Toolbox } from "./toolbox.js";
 
 /** OpenAI's Responses API. Each wire has its own memory of the responses that it has changed. */
 export function responses({ plainTools }: { readonly plainTools: boolean }): Wire {
-  const stored = new StoredResponses();
+  return wireFor("", new Links(), plainTools);
+}
+
+function wireFor(owner: string, links: Links, plainTools: boolean): Wire {
+  const stored = new StoredResponses(links, owner);
   const known = new WeakMap<Fields, Asked>();
   const read = (given: Fields): Asked => {
     const asked = known.get(given) ?? readAnew(given);
@@ -27,16 +32,17 @@ export function responses({ plainTools }: { readonly plainTools: boolean }): Wir
     };
   };
 
-  const wire = {
+  return {
     api: "responses",
     route: /\/responses\/?$/,
     needs: { holds: "blocks", refuses: "bad-json-or-name", runsCallsAfter: ["completed"], wholeNumbers: true },
+    forOwner: (other) => wireFor(other, links, plainTools),
+    isSentOnce: ({ conversation }) => Boolean(conversation),
     messagesOf(given) {
       const isRequest = typeof given.input === "string" || Array.isArray(given.input) || Boolean(given.prompt);
       // A background response is fetched or resumed by other routes, which would give it as the server has it.
       return isRequest && !given.background ? messagesOf(read(given).request) : undefined;
     },
-    isSentOnce: ({ conversation }: Fields) => Boolean(conversation),
     readHistory: (given) => readHistory(inputOf(read(given).request), read(given).toolbox),
     readRequest: (given) => readRequest(given, read(given).toolbox),
     writeRequest(given, { edits, schemaToSend }) {
@@ -59,6 +65,5 @@ export function responses({ plainTools }: { readonly plainTools: boolean }): Wir
     },
     encoder: (given) => new ResponsesEncoder(read(given), true),
     errorBody,
-  } satisfies Wire & { isSentOnce: unknown };
-  return wire;
+  };
 }

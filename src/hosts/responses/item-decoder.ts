@@ -36,7 +36,10 @@ export function decodeItemEvent(event: Fields, frame: EventFrame, item: SourceIt
 }
 
 function decodeCall(event: Fields, frame: EventFrame, block: SourceItem, toolbox: Toolbox): Part[] {
-  if (frame.type === ARGUMENTS_DELTA) return [{ type: "call-delta", block, text: frame.delta, frame }];
+  if (frame.type === ARGUMENTS_DELTA) {
+    block.hasDeltas = true;
+    return [{ type: "call-delta", block, text: frame.delta, frame }];
+  }
   const id = stringOf(block.fields.call_id);
   if (frame.type === ITEM_ADDED) {
     const { toolName, input } = toolbox.read(block.fields);
@@ -111,12 +114,16 @@ function endText(block: SourceText, whole: unknown, parts: Part[]): void {
 function decodeReasoning(frame: EventFrame, item: SourceItem): Part[] {
   if (THOUGHT_DELTA.test(frame.type)) {
     const field = frame.type.includes("summary") ? "summary" : "content";
-    item.thought ??= { field, text: new TextBuffer() };
+    item.thought ??= { field, texts: new Map() };
     // A summary beside the thought itself only repeats it.
     if (item.thought.field !== field) return [{ type: "other", frame }];
-    item.thought.text.add(frame.delta);
-    return [{ type: "reasoning", text: frame.delta, frame }];
+    const { contentIndex = 0, delta } = frame;
+    const text = item.thought.texts.get(contentIndex) ?? new TextBuffer();
+    item.thought.texts.set(contentIndex, text);
+    text.add(delta);
+    return [{ type: "reasoning", text: delta, frame }];
   }
+  item.closing.push(frame);
   if (frame.type !== ITEM_DONE || item.thought) return [{ type: "other", frame }];
   return [{ type: "reasoning", text: textOf(item.fields.content) || textOf(item.fields.summary), frame }];
 }

@@ -9,6 +9,7 @@ import {
   PART_DONE,
   TEXT_DELTA,
   TEXT_DONE,
+  type ThoughtField,
 } from "./source.js";
 
 export function textDelta(delta: string, index: number): Fields {
@@ -19,6 +20,19 @@ export function textDone(part: Fields, index: number): Fields[] {
   return [
     { type: TEXT_DONE, content_index: index, text: part.text, logprobs: [] },
     { type: PART_DONE, content_index: index, part },
+  ];
+}
+
+export function thoughtPart(field: ThoughtField, text: string): Fields {
+  return { type: field === "summary" ? "summary_text" : "reasoning_text", text };
+}
+
+export function thoughtDone(field: ThoughtField, text: string, index: number): Fields[] {
+  const place = { [`${field}_index`]: index };
+  const isSummary = field === "summary";
+  return [
+    { type: isSummary ? "response.reasoning_summary_text.done" : "response.reasoning_text.done", ...place, text },
+    { type: isSummary ? "response.reasoning_summary_part.done" : PART_DONE, ...place, part: thoughtPart(field, text) },
   ];
 }
 

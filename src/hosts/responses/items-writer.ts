@@ -1,9 +1,10 @@
 import type { CallDelta, CallEnd, CallStart, Text } from "../../pipeline/parts.js";
 import { CallWriter } from "./call-writer.js";
 import { MessageWriter } from "./message-writer.js";
-import { fieldsOfSent, type Output, type SentItem } from "./output.js";
+import type { Output, SentItem } from "./output.js";
 import { outputText } from "./shapes.js";
-import { type EventFrame, ITEM_DONE, SourceItem, SourceText } from "./source.js";
+import { type EventFrame, SourceItem, SourceText } from "./source.js";
+import { closeThought } from "./thought-writer.js";
 import type { Toolbox } from "./toolbox.js";
 
 /** Turns what comes back from the driver into the items of the output, one after another. */
@@ -76,11 +77,8 @@ export class ItemsWriter {
   closeAll(): void {
     this.makeRoom();
     for (const [source, sent] of this.others) {
-      if (sent.isDone || source.isImplied || source.fields.type !== "reasoning") continue;
-      const { thought, isDone, fields } = source;
-      const type = thought?.field === "summary" ? "summary_text" : "reasoning_text";
-      if (thought && !isDone) sent.unfinished = { ...fields, [thought.field]: [{ type, text: String(thought.text) }] };
-      this.output.write([{ type: ITEM_DONE, item: fieldsOfSent(sent) }], sent);
+      const isOpenThought = source.fields.type === "reasoning" && !sent.isDone && !source.isImplied;
+      if (isOpenThought) closeThought(source, sent, this.output);
     }
     for (const message of this.messages.values()) message.close();
   }

@@ -16,6 +16,8 @@ export interface SentItem {
   changed?: Fields | undefined;
   /** What there is of it, if the server never gave it whole. */
   unfinished?: Fields | undefined;
+  /** It is a call whose result may get a note. */
+  hasRecord?: boolean;
   /** Its last event has gone out. */
   isDone: boolean;
 }

@@ -2,7 +2,7 @@
 import { randomId } from "../../pipeline/ids.js";
 import { type Fields, listOf } from "../http/fields.js";
 
-const ID_PREFIXES = { response: "resp", message: "msg", function_call: "fc", custom_tool_call: "ctc" };
+const ID_PREFIXES = { response: "resp", message: "msg", reasoning: "rs", function_call: "fc", custom_tool_call: "ctc" };
 const OWN_ID = /^[a-z]+_repair[A-Za-z\d]{24}$/;
 
 /** An id for something that the server doesn't know of. */

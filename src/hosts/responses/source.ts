@@ -3,6 +3,8 @@ import { TextBuffer } from "../../pipeline/driver/text-buffer.js";
 import type { Fields } from "../http/fields.js";
 import type { SseEvent } from "../http/sse.js";
 
+export type ThoughtField = "content" | "summary";
+
 export class SourceResponse {
   readonly items: SourceItem[] = [];
   /** The latest that it has said of itself. */
@@ -14,14 +16,16 @@ export class SourceResponse {
 export class SourceItem {
   /** The texts of a message, by their content index. */
   readonly texts = new Map<number, SourceText>();
-  /** The text of a reasoning item, and the field that it came in. */
-  thought: { readonly field: "content" | "summary"; readonly text: TextBuffer } | undefined;
+  /** The texts of a reasoning item by their index, and the field that they came in. */
+  thought: { readonly field: ThoughtField; readonly texts: Map<number, TextBuffer> } | undefined;
   /** The event that announced it. */
   opening: EventFrame | undefined;
-  /** A call's events that are not its start or its deltas. They go out with its end. */
+  /** The events of a call or a thought that are not its start or its deltas. A call's go out with its end. */
   readonly closing: EventFrame[] = [];
   /** A call's arguments, as the last event that had them whole gave them. */
   input: string | undefined;
+  /** A call's arguments came in pieces. */
+  hasDeltas = false;
   isDone = false;
   /** As the final response has it. */
   final: Fields | undefined;
@@ -60,6 +64,7 @@ export interface EventFrame extends SseEvent {
   readonly ordinal: number;
   readonly sequence: number | undefined;
   readonly outputIndex: number | undefined;
+  /** The index of its part, in the content or the summary. */
   readonly contentIndex: number | undefined;
   /** The text of a delta. */
   readonly delta: string;
