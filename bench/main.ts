@@ -1,10 +1,18 @@
 import { cpus } from "node:os";
 import { callRows } from "./calls.js";
 import { footprintRows, sizeRows } from "./footprint.js";
+import { replayRows } from "./replay.js";
 import { streamRows } from "./streams.js";
 import { wireRows } from "./wires.js";
 
-const SECTIONS = { streams: streamRows, calls: callRows, wires: wireRows, footprint: footprintRows, size: sizeRows };
+const SECTIONS = {
+  streams: streamRows,
+  calls: callRows,
+  wires: wireRows,
+  replay: replayRows,
+  footprint: footprintRows,
+  size: sizeRows,
+};
 const chosen = process.argv.slice(2);
 
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}\n`);

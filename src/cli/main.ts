@@ -4,6 +4,7 @@ import { print, printable, warn } from "./terminal.js";
 
 // Loaded on demand, since a hook starts once for every tool call.
 const COMMANDS = new Map<string, () => Promise<Command>>([
+  ["replay", async () => (await import("./commands/replay.js")).replay],
   ["stats", async () => (await import("./commands/stats.js")).stats],
   ["explain", async () => (await import("./commands/explain.js")).explain],
   ["proxy", async () => (await import("./commands/proxy.js")).proxy],

@@ -40,7 +40,7 @@ describe("as a process, with no package installed", () => {
   });
 });
 
-it.each(["stats", "explain", "proxy", "hook"])("lists %s, which has its own help", async (name) => {
+it.each(["replay", "stats", "explain", "proxy", "hook"])("lists %s, which has its own help", async (name) => {
   expect((await run("--help")).out).toMatch(new RegExp(`^  ${name} +\\w`, "m"));
   expect(await run(name, "--help")).toMatchObject({ code: 0, out: expect.stringContaining(`tool-repair ${name}`) });
 });

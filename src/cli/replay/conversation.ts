@@ -1,0 +1,107 @@
+// Walks one saved conversation, and gives each reply that is new with the request that it answered.
+import type { ToolDefinition } from "../../base/tool.js";
+import { prefixDigests } from "../../hosts/http/digest.js";
+import { type Fields, fieldsOf, listOf, stringOf } from "../../hosts/http/fields.js";
+import type { Step } from "../../pipeline/history/past.js";
+import { toolsThatRan } from "../../pipeline/history/results.js";
+import type { TurnRequest } from "../../pipeline/request.js";
+import { hasBlock, type Reply, replyIn, resultsIn } from "./formats.js";
+import { plainMessages } from "./messages.js";
+import { type Offer, offerIn } from "./offered.js";
+import { modelIn, type Saved, timeIn } from "./saved.js";
+import type { Seen } from "./seen.js";
+
+/** For a file that doesn't say. */
+export interface Defaults {
+  readonly tools: readonly ToolDefinition[];
+  readonly model: string;
+}
+
+export interface Exchange {
+  readonly request: TurnRequest;
+  readonly reply: Reply;
+  /** Whether the conversation's results show that a name was a real tool's when this reply was made. */
+  ran(toolName: string): boolean;
+  readonly time: number | undefined;
+}
+
+const THOUGHT = /reasoning|thinking/;
+
+export function* exchangesIn(saved: Saved, seen: Seen, defaults: Defaults): Generator<Exchange> {
+  const { body, response, origin = "" } = saved;
+  const model = saved.model ?? modelIn(response?.body ?? {}) ?? defaults.model;
+  const messages = plainMessages(saved.messages);
+  const digestAt = prefixDigests(messages.map(lasting));
+  const contextAt = (at: number) => () => `${saved.model} ${origin} ${digestAt(at)}`;
+  // The pipeline asks only which tools have run. One step for each keeps a long conversation linear.
+  const ran = new Map<string, Step>();
+  const steps = (): Step[] => [...ran.values()];
+  let offer: Offer | undefined;
+
+  for (const [at, message] of messages.entries()) {
+    const whole = replyIn(message, body);
+    if (!whole) continue;
+    const firstRuns = firstRunsIn(whole, ran, messages, at);
+    const reply = seen.fresh(whole, { context: contextAt(at) });
+    if (reply) {
+      offer ??= offerIn(body, defaults.tools);
+      // The rest of the offer, such as `tool_choice`, holds only for the request's own response.
+      const { tools } = offer;
+      // With steps and no tools, it would pass for a last turn on which none were offered.
+      const request = { modelId: modelIn(message) ?? model, tools, steps: tools.length > 0 ? steps : undefined };
+      const hasRun = (name: string): boolean => ran.has(name) || firstRuns.has(name);
+      yield { request, reply, ran: hasRun, time: timeIn(message) ?? saved.time };
+    }
+    for (const [name, step] of firstRuns) ran.set(name, step);
+  }
+
+  for (const [choice, whole] of (response?.replies(body) ?? []).entries()) {
+    const stamp = JSON.stringify([response?.body.id, response?.body.created, saved.time, choice]);
+    const reply = seen.fresh(whole, { context: contextAt(messages.length), stamp });
+    if (!reply) continue;
+    offer ??= offerIn(body, defaults.tools);
+    const time = saved.time ?? timeIn(response?.body ?? {});
+    yield { request: { ...offer, modelId: model, steps }, reply, ran: () => false, time };
+  }
+}
+
+/** What every request repeats. Agents write the time into the system prompt, and drop old results and thoughts. */
+function lasting(message: Fields): unknown {
+  const isResult = message.call_id !== undefined || hasBlock(message, ["tool_result"]);
+  if (isResult || (message.role !== "user" && message.role !== "assistant")) return "";
+  const { content, output, tool_calls: calls } = message;
+  const isKept = (block: unknown): boolean => !THOUGHT.test(stringOf(fieldsOf(block).type));
+  return [Array.isArray(content) ? content.filter(isKept) : content, listOf(output).filter(isKept), calls];
+}
+
+/** The tools that ran for the first time after the reply at `at`. */
+function firstRunsIn(
+  { parts }: Reply,
+  ran: ReadonlyMap<string, Step>,
+  messages: readonly Fields[],
+  at: number,
+): Map<string, Step> {
+  const runs = new Map<string, Step>();
+  const calls = parts.filter((part) => part.type === "call").filter(({ toolName }) => !ran.has(toolName));
+  if (calls.length === 0) return runs;
+  let end = at + 1;
+  while (end < messages.length && messages[end]?.role !== "assistant") end++;
+  const results = new Map(
+    messages
+      .slice(at + 1, end)
+      .flatMap(resultsIn)
+      .map((result) => [result.id, result]),
+  );
+
+  for (const [part, { id, toolName }] of calls.entries()) {
+    const result = results.get(id);
+    if (!result) continue;
+    const place = { message: at, part, id };
+    const step: Step = {
+      call: { type: "call", ...place, toolName, input: { text: "" } },
+      result: { type: "result", ...place, text: result.text, isError: result.isError, takes: "nothing" },
+    };
+    if (toolsThatRan([step]).size > 0) runs.set(toolName, step);
+  }
+  return runs;
+}

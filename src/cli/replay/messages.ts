@@ -1,0 +1,60 @@
+// Two formats don't have one message for each reply. These are put into that shape first.
+import { type Fields, fieldsOf, listOf, stringOf } from "../../hosts/http/fields.js";
+
+export function plainMessages(messages: readonly unknown[]): Fields[] {
+  const plain: Fields[] = [];
+  let output: Fields[] | undefined;
+  for (const message of messages.map(fieldsOf)) {
+    if (!isOutputItem(message)) {
+      output = undefined;
+      for (const one of Array.isArray(message.parts) ? fromUiMessage(message) : [message]) plain.push(one);
+    } else if (output) output.push(message);
+    else {
+      output = [message];
+      plain.push({ role: "assistant", output });
+    }
+  }
+  return plain;
+}
+
+/** On the Responses API, one reply is a run of items. */
+function isOutputItem({ type, role, content }: Fields): boolean {
+  if (role === undefined) return type === "reasoning" || stringOf(type).endsWith("_call");
+  return role === "assistant" && listOf(content).some((part) => fieldsOf(part).type === "output_text");
+}
+
+/** One of the AI SDK's UI messages holds every step of a turn, with the results. */
+function fromUiMessage({ parts, ...message }: Fields): Fields[] {
+  if (message.role !== "assistant") return [{ role: message.role, content: parts }];
+  const steps: Fields[][] = [[]];
+  for (const part of listOf(parts).map(fieldsOf)) {
+    if (part.type === "step-start") steps.push([]);
+    // The arguments of such a call were still arriving when it was saved.
+    else if (part.state !== "input-streaming") steps.at(-1)?.push(part);
+  }
+  return steps.flatMap((step) => {
+    if (step.length === 0) return [];
+    const content = step.map((part) => (isToolPart(part) ? callOf(part) : part));
+    return [
+      { ...message, content },
+      { role: "tool", content: step.filter(isToolPart).flatMap(resultOf) },
+    ];
+  });
+}
+
+function isToolPart({ type }: Fields): boolean {
+  return type === "dynamic-tool" || stringOf(type).startsWith("tool-");
+}
+
+function callOf(part: Fields): Fields {
+  // Before version 5, the SDK kept a call in a field of its own.
+  if (part.toolInvocation) return { ...fieldsOf(part.toolInvocation), type: "tool-call" };
+  const toolName = part.toolName ?? stringOf(part.type).slice("tool-".length);
+  return { ...part, type: "tool-call", toolName, input: part.rawInput ?? part.input };
+}
+
+function resultOf({ toolCallId, state, errorText }: Fields): Fields[] {
+  if (state !== "output-available" && state !== "output-error") return [];
+  const output = state === "output-error" ? { type: "error-text", value: errorText } : { type: "text", value: "" };
+  return [{ type: "tool-result", toolCallId, output }];
+}
