@@ -80,7 +80,7 @@ export function isOtherKindOfPath(key: string, field: string, { description }: S
 
 // Each as a word in any case style. A plural doesn't count: `list_files` takes a directory.
 const FILE = /(?:(?<![a-zA-Z])file|File|FILE)(?:name|path)?(?![a-zS])/;
-const DIRECTORY = /(?:(?<![a-zA-Z])(?:dir|folder)|Dir|Folder|DIR|FOLDER)(?:ectory)?(?:path)?(?![a-z])/;
+const DIRECTORY = /(?:(?<![a-zA-Z])(?:(?:rm|mk)?dir|folder)|Dir|Folder|DIR|FOLDER)(?:ectory)?(?:path)?(?![a-z])/;
 
 function kindOfPath(text: string): "file" | "directory" | "either" | undefined {
   const isDirectory = DIRECTORY.test(text);

@@ -164,6 +164,7 @@ test("a stopped call is told what to send", () => {
 test("a tool's name says whether its path is a file or a directory", () => {
   const outcome = (name, key) => repair(name, READ, { [key]: "/a" }).outcome;
   expect([outcome("remove_directory", "file"), outcome("delete_file", "dir")]).toEqual(["declined", "declined"]);
+  expect(outcome("rmdir", "file")).toBe("declined");
   expect([outcome("list_files", "directory"), outcome("delete_file", "file")]).toEqual(["repaired", "repaired"]);
 });
 
