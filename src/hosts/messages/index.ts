@@ -2,7 +2,7 @@ import { listOf } from "../http/fields.js";
 import type { Wire } from "../http/wire.js";
 import { MessagesEncoder } from "./encoder.js";
 import { readHistory, withReminder } from "./history.js";
-import { readRequest, writeRequest } from "./request.js";
+import { messagesOf, readRequest, writeRequest } from "./request.js";
 import { errorBody, writeTyped } from "./shapes.js";
 import { decodeWhole, encodeWhole } from "./whole.js";
 
@@ -12,8 +12,7 @@ export const messages: Wire = {
   route: /\/messages\/?$/,
   needs: { holds: "blocks", refuses: "name", runsCallsAfter: ["tool_use"], acceptsBlankInput: true },
   heartbeat: writeTyped({ type: "ping" }),
-  // Many other services have a route of this name.
-  messagesOf: ({ messages, model }) => (Array.isArray(messages) && typeof model === "string" ? messages : undefined),
+  messagesOf,
   readHistory: ({ messages }) => readHistory(listOf(messages)),
   readRequest,
   writeRequest,

@@ -4,6 +4,13 @@ import { type Fields, fieldsOf, listOf, mapList, stringOf, withField } from "../
 import type { RequestChanges } from "../http/wire.js";
 import { editHistory } from "./history.js";
 
+export function messagesOf({ messages, model, thread }: Fields): readonly unknown[] | undefined {
+  // The server keeps a thread's tools and replies, so we could neither see the schemas nor change its copy of a call.
+  if (thread) return undefined;
+  // Many other services have a route of this name.
+  return Array.isArray(messages) && typeof model === "string" ? messages : undefined;
+}
+
 export function readRequest(body: Fields): Omit<TurnRequest, "steps"> {
   const { max_tokens: limit } = body;
   // `output_format` is the field's name in the beta.
