@@ -15,7 +15,7 @@ const TARGETS = {
   },
 };
 
-const target = process.env.MUTATE;
+const target = process.env.MUTATE ?? "loss";
 if (!Object.hasOwn(TARGETS, target)) throw new Error(`Set MUTATE to one of ${Object.keys(TARGETS).join(", ")}.`);
 
 // The gates are written once for every host, so one host is enough to show that a test notices.
