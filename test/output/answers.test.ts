@@ -19,7 +19,7 @@ const shapes = {
     ]),
   }),
 };
-const unvalidated = { schema: jsonSchema(z.toJSONSchema(BOOK_SCHEMA)) };
+const unvalidated = { schema: jsonSchema(structuredClone(z.toJSONSchema(BOOK_SCHEMA))) };
 
 const REPAIRED = [
   ["a fence", fenced(JSON_BOOK), BOOK],
@@ -50,7 +50,6 @@ const REPAIRED = [
   ["the same answer twice", `${JSON_BOOK}\n${JSON_BOOK}`, BOOK],
   ["a fence in a string", fenced('{"title":"```json {} ```","tags":[]}'), { title: "```json {} ```", tags: [] }],
   ["a closing tag in a string", '{"title":"</think>{}","tags":[],}', { title: "</think>{}", tags: [] }],
-  ["a fence and a key that the validator drops", fenced('{"by":"Ann","title":"Tides","tags":["sea"]}'), BOOK],
   ["a list without its wrapper", `[${JSON_BOOK},${JSON_BOOK}]`, [BOOK, BOOK], list],
   ["an empty list without its wrapper", "[]", [], list],
   ["a fenced list of strings", fenced('["a", "b"]'), ["a", "b"], words],
@@ -96,8 +95,10 @@ const NO_ANSWER = [
   ["words with no schema", "Hello", anyJson],
   ["a cut-off string that holds a closing tag", '{"a":"</think>{}', anyJson],
   ["a fenced answer that breaks a schema with no validator", fenced('{"title":"Tides"}'), unvalidated],
-  ["the same after a lead-in", 'Here it is: {"title":"Tides"}', unvalidated],
-  ["the same after a thought", '<think>Hm.</think>{"title":"Tides"}', unvalidated],
+  ["a fenced answer with a key that such a schema forbids", fenced('{"title":"","tags":[],"by":"Ann"}'), unvalidated],
+  ["that key after a thought", '<think>Hm.</think>{"title":"","tags":[],"by":"Ann"}', unvalidated],
+  ["a missing field after a lead-in", 'Here it is: {"title":"Tides"}', unvalidated],
+  ["a missing field after a thought", '<think>Hm.</think>{"title":"Tides"}', unvalidated],
 ];
 
 const VALID = [

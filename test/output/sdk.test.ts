@@ -113,6 +113,10 @@ describe.each(WAYS.filter(({ via }) => via === "middleware"))("the middleware, $
     if (way.mode === "generate") expect(requests[1].messages.at(-1).content).toContain("Give an even number.");
   });
 
+  test("takes the fence off an answer with a key that the validator drops", async () => {
+    expect((await ask(way, fenced('{"title":"Tides","by":"Ann","tags":["sea"]}'))).output).toEqual(BOOK);
+  });
+
   test("asks again about an extra key only if the validator objects", async () => {
     const seen = await ask(way, ['{"by":"Ann","n":5}', '{"n":6}'], { schema: z.strictObject({ n: z.number() }) });
     expect(seen.output).toEqual({ n: 6 });

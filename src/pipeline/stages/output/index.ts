@@ -60,7 +60,7 @@ class Output implements TextStage {
   ) {
     const { modelId, jsonAnswer } = context.request;
     const { disabled } = context.settings.repair;
-    this.standard = { schema: jsonAnswer?.schema ?? NO_SCHEMA, modelId, settings, disabled, mayBeCut: false };
+    this.standard = { schema: jsonAnswer?.schema ?? NO_SCHEMA, modelId, settings, disabled };
     // A step that ends in a call goes back to the server, which may reject reasoning that it didn't send.
     if (!disabled.has(UNWRAPPED.rule)) this.thought = new LeadingThought(response.think, allowsCalls(context.request));
     this.text = this.newText();
@@ -172,7 +172,8 @@ class Output implements TextStage {
     try {
       if (rejection) return { ...(yield* this.judgeRejected(sent, rejection)), sent, reason: "rejected" };
       if (sent.trim() === "") return yield* this.judgeThoughts(outcome);
-      if (outcome.finish !== "cut") return { ...(yield* judgeText(sent, this.standard)), sent };
+      const standard = { ...this.standard, isAsSent: !this.thought?.tags };
+      if (outcome.finish !== "cut") return { ...(yield* judgeText(sent, standard)), sent };
       return parseStrict(sent) === undefined ? { ...noAnswer("cut-off"), sent } : undefined;
     } catch (error) {
       if (error instanceof LimitError) return { sent, limit: error.limit };

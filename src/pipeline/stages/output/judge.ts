@@ -20,7 +20,9 @@ export interface Standard {
   /** The user's own `disableRules`. */
   readonly disabled: ReadonlySet<string>;
   /** Nothing shows that the text is whole. */
-  readonly mayBeCut: boolean;
+  readonly mayBeCut?: boolean;
+  /** The text is all that the application would have got without us. */
+  readonly isAsSent?: boolean;
 }
 
 export interface Judgement extends Partial<Pick<Verdict, "repairs" | "issues" | "limit">> {
@@ -82,7 +84,7 @@ function chosenOption(text: string, { schema, disabled }: Standard): Judgement |
   return { answer: write(field === undefined ? option : { [field]: option }), repairs: [BARE_OPTION] };
 }
 
-function* judgeJson({ body, hasJson, hasWords }: Outline, standard: Standard): Asking<Judgement> {
+function* judgeJson({ body, hasJson, hasWords, isWrapped }: Outline, standard: Standard): Asking<Judgement> {
   const { schema, modelId, settings } = standard;
   const value = parseStrict(body);
   if (value !== undefined && isValid(value, body, standard)) return { answer: body };
@@ -108,7 +110,8 @@ function* judgeJson({ body, hasJson, hasWords }: Outline, standard: Standard): A
   const objections = validatorOf(schema) && (yield* askerFor(schema)(sent));
   if (value !== undefined && objections?.length === 0) return { answer: body };
   if (repaired) return repaired;
-  if (value !== undefined && !objections && hasOnlyExtraKeys(value, body, standard)) return { answer: body, issues };
+  const isUntouched = value !== undefined && standard.isAsSent && !isWrapped;
+  if (isUntouched && !objections && hasOnlyExtraKeys(value, body, standard)) return { answer: body, issues };
   return { issues, faults: faultsIn(sent, schema, objections) };
 }
 
@@ -116,7 +119,7 @@ function isValid(value: Json, text: string, { schema, settings }: Standard): boo
   return !isHazardous(value, settings.limits.depth) && new Checker(text.length).accepts(value, shapeOf(schema));
 }
 
-/** The SDK closes every object's schema, although most validators just drop a key that they don't know. */
+/** The SDK closes every object's schema, but most validators just drop an unknown key, so such an answer may stand. */
 function hasOnlyExtraKeys(value: Json, text: string, { schema }: Standard): boolean {
   const problems = findProblems(value, shapeOf(schema), new Checker(text.length), Number.POSITIVE_INFINITY);
   return problems.length > 0 && problems.every(({ kind }) => kind === "unknown-key");
