@@ -9,7 +9,8 @@ import { openCode1, openCode2 } from "./hosts/opencode.js";
 import { pi } from "./hosts/pi.js";
 import { proxy } from "./hosts/proxy.js";
 import { quietly } from "./quiet.js";
-import { type Expected, type Host, needsOf, type Scene } from "./scene.js";
+import { type Expected, type Host, needsOf, parsed, type Scene } from "./scene.js";
+import { ANSWER_GATES } from "./table/answers.js";
 import { ASK_GATES } from "./table/asks.js";
 import { CALL_GATES } from "./table/calls.js";
 import { EFFECT_GATES } from "./table/effects.js";
@@ -19,13 +20,21 @@ import { TEXT_GATES } from "./table/text.js";
 import { TOOLS } from "./tools.js";
 
 const HOSTS = [...aiSdk, ...fetchWrapper, ...proxy, ...openCode1, ...openCode2, pi, dsh, claudeCode];
-const GATES = [...TEXT_GATES, ...CALL_GATES, ...EFFECT_GATES, ...NAME_GATES, ...PHANTOM_GATES, ...ASK_GATES];
+const GATES = [
+  ...TEXT_GATES,
+  ...CALL_GATES,
+  ...EFFECT_GATES,
+  ...NAME_GATES,
+  ...PHANTOM_GATES,
+  ...ASK_GATES,
+  ...ANSWER_GATES,
+];
 
 const ajv = new Ajv();
 const validators = new Map(TOOLS.map(({ name, parameters }) => [name, ajv.compile(parameters)]));
 
-function split({ runs, shows, requests, reports, ...scene }: Scene & Expected): [Scene, Expected] {
-  return [scene, { runs, shows, requests, reports }];
+function split({ runs, shows, answers, requests, reports, ...scene }: Scene & Expected): [Scene, Expected] {
+  return [scene, { runs, shows, answers, requests, reports }];
 }
 
 const ROWS = GATES.map(({ gate, twin, ...row }) => {
@@ -55,12 +64,14 @@ describe.each(CHOSEN.map((host) => [host.name, host] as const))("%s", (_, host) 
   // Many rows share a twin, which is played once.
   const played = new Map<string, ReturnType<typeof play>>();
 
-  async function check(what: string, scene: Scene, { runs, shows, requests, reports }: Expected): Promise<void> {
+  async function check(what: string, scene: Scene, expected: Expected): Promise<void> {
+    const { runs, shows, answers, requests, reports } = expected;
     const key = JSON.stringify(Object.entries(scene).filter(([, value]) => value));
     if (!played.has(key)) played.set(key, play(host, scene));
     const outcome = await played.get(key);
     expect(outcome.runs, what).toEqual(runs);
     if (shows !== undefined) expect(outcome.shows, what).toBe(shows);
+    if (answers !== undefined) expect(parsed(outcome.shows) ?? null, what).toEqual(answers);
     if (requests !== undefined) expect(outcome.requests, what).toBe(requests);
     if (reports && !host.isSilent) expect(outcome.events, what).toContainEqual(expect.objectContaining(reports));
   }

@@ -23,6 +23,8 @@ export interface Scene extends Reply {
   toolChoice?: "none" | { toolName: string };
   /** The request asks for a JSON answer. */
   json?: boolean;
+  /** What that answer must fit. Default: any JSON. */
+  schema?: object;
   /** A call that ran earlier in the conversation. */
   ranBefore?: Call;
   /** The reply to every later request. Default: the first reply again. */
@@ -38,6 +40,8 @@ export interface Expected {
   runs: Call[];
   /** The text that the user sees, trimmed. */
   shows?: string;
+  /** What a client gets by parsing that text, or `null` when it is not JSON. */
+  answers?: unknown;
   requests?: number;
   /** One of the events, on hosts that take a listener. */
   reports?: Partial<RepairEvent>;

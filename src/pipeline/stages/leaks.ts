@@ -89,8 +89,9 @@ class Leaks implements TextStage {
     const { tools } = this.context.request;
     const { calls } = this;
     // On a last step with no tools, a call to one that the history used is still markup, although it can't run.
-    if (tools.length === 0) return offeredTools(calls.known.map(({ name }) => ({ name, inputSchema: {} })));
-    const offered = offeredTools(tools, this.context.settings.repair.nameAliases);
+    const named = tools.length > 0 ? tools : calls.known.map(({ name }) => ({ name, inputSchema: {} }));
+    const offered = offeredTools(named, this.context.settings.repair.nameAliases);
+    if (tools.length === 0) return offered;
     return {
       ...offered,
       find(name) {

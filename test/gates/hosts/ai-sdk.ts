@@ -26,12 +26,13 @@ export async function step(scene: Scene, stream: boolean, { isChecked, middlewar
     name,
     tool({ inputSchema, onInputAvailable: ({ input }) => void calls.push([name, input]) }),
   ]);
-  const { toolChoice } = scene;
+  const { toolChoice, schema } = scene;
+  const output = schema ? Output.object({ schema: jsonSchema(schema) }) : Output.json();
   const request = {
     model: wrapLanguageModel({ model, middleware }),
     tools: Object.fromEntries(tools),
     toolChoice: typeof toolChoice === "object" ? { type: "tool", ...toolChoice } : toolChoice,
-    output: scene.json ? Output.json() : undefined,
+    output: scene.json ? output : undefined,
     experimental_repairToolCall: hook,
     messages: [{ role: "user", content: "Go on." }, ...(scene.ranBefore ? exchangeOf(scene.ranBefore) : [])],
     maxRetries: 0,

@@ -13,6 +13,7 @@ const FLAGS = {
   phantomCalls: (mode) => `--phantom-calls=${mode}`,
   rejectedCalls: (mode) => `--rejected-calls=${mode}`,
   askAgain: (mode) => `--ask-again=${mode}`,
+  structuredOutput: (mode) => `--structured-output=${mode}`,
   limits: ({ asks }) => `--max-asks=${asks}`,
   recoverTools: (names) => `--recover-tools=${list(names)}`,
   exemptTools: (names) => `--exempt-tools=${list(names)}`,

@@ -33,6 +33,13 @@ export const NAME_GATES: Gate[] = [
     twin: { options: { nameAliases: { Write: ["save"] } }, runs: [WRITE] },
   },
   {
+    gate: "a call in text has no other name until nameAliases gives it one",
+    options: RECOVER,
+    text: printed(["save", WRITE[1]]),
+    runs: [],
+    twin: { options: { ...RECOVER, nameAliases: { Write: ["save"] } }, runs: [WRITE] },
+  },
+  {
     gate: "an offered tool's own name beats an alias",
     options: { nameAliases: { Write: ["Read", "save"] } },
     calls: [native(["Read", WRITE[1]])],

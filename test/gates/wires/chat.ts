@@ -26,14 +26,16 @@ export const chat: Wire = {
     ...(stream ? ["error parts" as const] : []),
   ],
 
-  request: ({ toolChoice, json, ranBefore }, stream) => ({
+  request: ({ toolChoice, json, schema, ranBefore }, stream) => ({
     model: "m",
     stream,
     messages: [{ role: "user", content: "Go on." }, ...(ranBefore ? exchangeOf(ranBefore) : [])],
     tools: TOOLS.map((tool) => ({ type: "function", function: tool })),
     tool_choice:
       typeof toolChoice === "object" ? { type: "function", function: { name: toolChoice.toolName } } : toolChoice,
-    response_format: json ? { type: "json_object" } : undefined,
+    response_format: json
+      ? { type: schema ? "json_schema" : "json_object", json_schema: schema && { schema } }
+      : undefined,
   }),
 
   respond(reply, stream) {

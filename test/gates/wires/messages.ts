@@ -25,7 +25,7 @@ export const messages: Wire = {
     ...(stream ? (["error parts", "finish missing"] as const) : []),
   ],
 
-  request: ({ toolChoice, json, ranBefore }, stream) => ({
+  request: ({ toolChoice, json, schema = { type: "object" }, ranBefore }, stream) => ({
     model: "m",
     max_tokens: 1000,
     stream,
@@ -33,7 +33,7 @@ export const messages: Wire = {
     tools: TOOLS.map(({ name, parameters }) => ({ name, input_schema: parameters })),
     tool_choice:
       typeof toolChoice === "object" ? { type: "tool", name: toolChoice.toolName } : { type: toolChoice ?? "auto" },
-    output_config: json ? { format: { type: "json_schema", schema: { type: "object" } } } : undefined,
+    output_config: json ? { format: { type: "json_schema", schema } } : undefined,
   }),
 
   respond(reply, stream) {

@@ -26,13 +26,13 @@ export const responses: Wire = {
     ...(stream ? ["error parts" as const] : []),
   ],
 
-  request: ({ toolChoice, json, ranBefore }, stream) => ({
+  request: ({ toolChoice, json, schema, ranBefore }, stream) => ({
     model: "m",
     stream,
     input: [{ role: "user", content: "Go on." }, ...(ranBefore ? exchangeOf(ranBefore) : [])],
     tools: TOOLS.map((tool) => ({ type: "function", ...tool })),
     tool_choice: typeof toolChoice === "object" ? { type: "function", name: toolChoice.toolName } : toolChoice,
-    text: json ? { format: { type: "json_object" } } : undefined,
+    text: json ? { format: { type: schema ? "json_schema" : "json_object", schema } } : undefined,
   }),
 
   respond(reply, stream) {
