@@ -22,7 +22,7 @@ export async function checkWithSdk(workspace: Workspace, sdk: Sdk, zod: string):
   const project = await cleanProject(workspace, [workspace.tarball, ...sdkPackages(sdk, zod)]);
   // `timeout.chunkMs` came in 6.0.24. In the newest 7 only visible output restarts it, so held text can trip it.
   const keepsAlive = sdk.ai.startsWith("6.") && sdk.ai !== "6.0.0";
-  const tests = ["with-sdk/agent.test", ...(keepsAlive ? ["with-sdk/chunk-timeout.test"] : [])];
+  const tests = ["with-sdk/agent.test", "with-sdk/output.test", ...(keepsAlive ? ["with-sdk/chunk-timeout.test"] : [])];
   await compile(project, ["with-sdk/types", ...tests]);
   for (const test of tests) await runOnEachNode(workspace, project, test);
 }
