@@ -1,12 +1,14 @@
 import { cpus } from "node:os";
 import { callRows } from "./calls.js";
 import { footprintRows, sizeRows } from "./footprint.js";
+import { outputRows } from "./output.js";
 import { replayRows } from "./replay.js";
 import { streamRows } from "./streams.js";
 import { wireRows } from "./wires.js";
 
 const SECTIONS = {
   streams: streamRows,
+  output: outputRows,
   calls: callRows,
   wires: wireRows,
   replay: replayRows,

@@ -17,6 +17,13 @@ const REQUEST: Options = {
   ],
 };
 
+export const passThrough: LanguageModelMiddleware = {
+  async wrapStream({ doStream }) {
+    const { stream } = await doStream();
+    return { stream: stream.pipeThrough(new TransformStream({ transform: (part, output) => output.enqueue(part) })) };
+  },
+};
+
 export function* chunksOf(text: string): Generator<string> {
   for (let at = 0; at < text.length; at += CHUNK) yield text.slice(at, at + CHUNK);
 }
@@ -33,8 +40,12 @@ function* partsOf(chunks: Iterable<string>): Generator<object> {
   };
 }
 
-/** Streams text through a middleware from a model that costs next to nothing, and returns the inputs of the calls. */
-export async function streamThrough(middleware: LanguageModelMiddleware, chunks: Iterable<string>): Promise<string[]> {
+/** Streams text through a middleware from a model that costs next to nothing. `more` is added to the request. */
+export async function streamOf(
+  middleware: LanguageModelMiddleware,
+  chunks: Iterable<string>,
+  more?: Partial<Options>,
+): Promise<ReadableStream<Part>> {
   const parts = partsOf(chunks);
   const stream = new ReadableStream<Part>({
     pull(controller) {
@@ -44,8 +55,13 @@ export async function streamThrough(middleware: LanguageModelMiddleware, chunks:
     },
   });
   const model = { specificationVersion: "v4", provider: "bench", modelId: "bench", doStream: async () => ({ stream }) };
-  const result = await wrapLanguageModel({ model: model as unknown as Model, middleware }).doStream(REQUEST);
+  const wrapped = wrapLanguageModel({ model: model as unknown as Model, middleware });
+  return (await wrapped.doStream({ ...REQUEST, ...more })).stream;
+}
+
+/** Returns the inputs of the calls in that stream. */
+export async function streamThrough(middleware: LanguageModelMiddleware, chunks: Iterable<string>): Promise<string[]> {
   const inputs: string[] = [];
-  for await (const part of result.stream) if (part.type === "tool-call") inputs.push(part.input);
+  for await (const part of await streamOf(middleware, chunks)) if (part.type === "tool-call") inputs.push(part.input);
   return inputs;
 }

@@ -2,7 +2,7 @@ import { hermesToolMiddleware, qwen3CoderToolMiddleware } from "@ai-sdk-tool/par
 import type { LanguageModelMiddleware } from "ai";
 import { toolRepair } from "../dist/index.js";
 import { fastest, fill, MAX_GROWTH, type Row, times } from "./measure.js";
-import { chunksOf, streamThrough } from "./model.js";
+import { chunksOf, passThrough, streamThrough } from "./model.js";
 
 const SIZE = 1_000_000;
 const ROUNDS = 7;
@@ -43,13 +43,6 @@ const SHAPES: Shape[] = [
     peer: [hermesToolMiddleware, SIZE / 10],
   },
 ];
-
-const passThrough: LanguageModelMiddleware = {
-  async wrapStream({ doStream }) {
-    const { stream } = await doStream();
-    return { stream: stream.pipeThrough(new TransformStream({ transform: (part, output) => output.enqueue(part) })) };
-  },
-};
 
 export async function* streamRows(): AsyncGenerator<Row> {
   const ours = toolRepair({ leakedCalls: "recover" });
