@@ -24,6 +24,7 @@ function attributesOf(event: RepairEvent): Attributes {
   const {
     outcome,
     tool,
+    answer,
     toolCallId,
     rules,
     grammar,
@@ -35,7 +36,7 @@ function attributesOf(event: RepairEvent): Attributes {
     observed,
     tags = {},
   } = event;
-  const own = { outcome, grammar, reason, effect, result, fingerprint, observed, rules: [...rules] };
+  const own = { outcome, answer, grammar, reason, effect, result, fingerprint, observed, rules: [...rules] };
   const entries = [
     ["gen_ai.tool.name", tool],
     ["gen_ai.tool.call.id", toolCallId],
