@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import ts from "typescript";
 import { expect, test } from "vitest";
+import { proxy } from "../src/cli/commands/proxy.js";
 import { GRAMMAR_IDS } from "../src/leaks/grammar-check.js";
 import { OPTION_CHECKS } from "../src/pipeline/options.js";
 import { RULE_IDS } from "../src/repair/options.js";
@@ -28,6 +29,11 @@ test.each([
   ["docs/options.md", Object.keys(OPTION_CHECKS)],
 ])("%s has a row for everything that it lists", (page, ids) => {
   expect(ids.filter((id) => !read(page).includes(`\n| \`${id}\` |`))).toEqual([]);
+});
+
+test("docs/proxy.md has a row for each flag of the proxy", () => {
+  const flags = proxy.help.match(/(?<=^ {2})--[\w-]+/gm);
+  expect(flags.filter((flag) => !read("docs/proxy.md").includes(`\n| \`${flag}`))).toEqual([]);
 });
 
 test.each(PAGES)("the links in %s lead somewhere", (page) => {
