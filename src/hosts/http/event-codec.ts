@@ -56,7 +56,8 @@ export class EventCodec implements StreamCodec<Uint8Array> {
   }
 
   idle(): Uint8Array[] {
-    return Date.now() - this.lastSent < COMMENT_MS ? [] : this.send(this.wire.heartbeat ?? COMMENT);
+    if (Date.now() - this.lastSent < COMMENT_MS) return [];
+    return this.send(this.encoder.heartbeat?.() ?? this.wire.heartbeat ?? COMMENT);
   }
 
   private send(text: string): Uint8Array[] {

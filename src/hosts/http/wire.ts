@@ -64,6 +64,8 @@ export interface EventEncoder {
   /** All of a frame's parts came back together and unchanged. Returns its text, or nothing to have them encoded. */
   forward(frame: Frame, parts: readonly Part[]): string | undefined;
   encode(parts: readonly Part[]): string;
+  /** Nothing has gone out for a while. Returns an event to send instead of a comment, if one is due. */
+  heartbeat?(): string | undefined;
 }
 
 /** The body of the error that a response ends in, if it does. */

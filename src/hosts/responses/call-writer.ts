@@ -42,7 +42,11 @@ export class CallWriter {
     if (this.sent) {
       this.streamed.add(text);
       this.send(piece);
-    } else if (typeof piece !== "string" || this.source.hasDeltas) this.waiting.push(piece);
+      return;
+    }
+    // A space only keeps the stream alive, and a server that gives the arguments whole gets no deltas from us.
+    const isNeeded = typeof piece !== "string" || (this.source.hasDeltas && piece !== " ");
+    if (isNeeded) this.waiting.push(piece);
   }
 
   end({ toolName, input = "", record }: CallEnd): void {

@@ -5,7 +5,7 @@ import type { SseEvent } from "../http/sse.js";
 import type { EventDecoder } from "../http/wire.js";
 import { decodeItemEvent, endOfCall } from "./item-decoder.js";
 import { ItemFinder } from "./item-finder.js";
-import { type EventFrame, ITEM_ADDED, ITEM_DONE, SourceItem, SourceResponse } from "./source.js";
+import { type EventFrame, ITEM_ADDED, ITEM_DONE, SourceItem, SourceResponse, TEXT_DELTA } from "./source.js";
 import type { Toolbox } from "./toolbox.js";
 
 /** The events that end a response, each with the status that it stands for. OpenRouter has sent `response.done`. */
@@ -30,6 +30,7 @@ export class ResponsesDecoder implements EventDecoder {
     const event = parseFields(given.data) ?? {};
     const frame = this.frameOf(given, event);
     if (this.isOver) return [{ type: "other", frame }];
+    if (frame.type === TEXT_DELTA) return this.inItem(event, frame);
     if (frame.type === "") return this.untyped(frame);
     if (frame.type === "error") {
       this.response.error ??= frame;

@@ -19,6 +19,8 @@ export interface Asked {
 }
 
 const HEAD_EVENT = /^response\.(?:created|in_progress|queued)$/;
+/** Codex gives up on a stream with no event for five minutes, whatever comments come. */
+const HEARTBEAT_MS = 30_000;
 
 export class ResponsesEncoder implements EventEncoder {
   /** The final response, once there is one. It is the decoded object itself if nothing has changed. */
@@ -27,6 +29,8 @@ export class ResponsesEncoder implements EventEncoder {
   private readonly items: ItemsWriter;
   /** The response that the last event came from. */
   private current: SourceResponse | undefined;
+  /** How many events had gone out when the stream last fell silent, and when that was. */
+  private silence = { count: 0, since: 0 };
   private thought: ThoughtWriter | undefined;
   private readonly sentErrors = new Set<EventFrame>();
 
@@ -57,6 +61,14 @@ export class ResponsesEncoder implements EventEncoder {
       else this.take(part, frame);
     }
     return this.output.take() + rest;
+  }
+
+  heartbeat(): string | undefined {
+    const { count } = this.output;
+    if (count !== this.silence.count) this.silence = { count, since: Date.now() };
+    if (count === 0 || this.final || Date.now() - this.silence.since < HEARTBEAT_MS) return undefined;
+    this.output.write([{ type: "keepalive" }]);
+    return this.output.take();
   }
 
   private think(text: string): void {

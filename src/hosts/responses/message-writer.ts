@@ -60,7 +60,8 @@ export class MessageWriter {
     if (shown.length === 0) this.shown.set(block, shown);
     shown.add(text);
     if (frame && !isChanged) {
-      block.waiting.splice(0, block.waiting.indexOf(frame as EventFrame) + 1);
+      if (block.waiting[0] === frame) block.waiting.shift();
+      else block.waiting.splice(0, block.waiting.indexOf(frame as EventFrame) + 1);
       this.output.forward(frame as EventFrame, this.sent);
     } else if (isChanged && this.streams(block)) this.released(text, block);
   }

@@ -33,6 +33,8 @@ export function fieldsOfSent({ source, changed, unfinished, newId }: SentItem): 
 /** The one response that the client gets. It gives each item and each event its place, and keeps the bytes of those that have it. */
 export class Output {
   readonly items: SentItem[] = [];
+  /** How many events have gone out. */
+  count = 0;
   /** The response whose id the client has: the first that it heard of. */
   private first: SourceResponse | undefined;
   private ownFields: Fields | undefined;
@@ -41,7 +43,6 @@ export class Output {
   private unannounced: SentItem[] = [];
   private nextIndex = 0;
   private text = "";
-  private count = 0;
   private sequence: number | undefined;
   /** Every event so far was the server's next, so the server's numbers stand, whatever they are. */
   private isInStep = true;

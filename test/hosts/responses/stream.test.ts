@@ -116,21 +116,35 @@ test("a message that was only a call leaves no item, and later items move up", a
   expect(output[0].encrypted_content).toBe("sealed");
 });
 
-test("prose goes out as it comes, and a held call keeps the stream alive", async () => {
-  vi.useFakeTimers({ toFake: ["Date"] });
-  const chunks = sseOf(eventsOf(responseOf([message("Reading the file."), FAULTY]), 4));
-  const slow = ReadableStream.from(
-    (function* () {
-      for (const chunk of chunks) {
-        vi.advanceTimersByTime(600);
+describe("from a slow server", () => {
+  async function eventsFor(items, pauseMs: number) {
+    vi.useFakeTimers({ toFake: ["Date"] });
+    function* slowly() {
+      for (const chunk of sseOf(eventsOf(responseOf(items), 4))) {
+        vi.advanceTimersByTime(pauseMs);
         yield Buffer.from(chunk);
       }
-    })(),
-  );
-  const events = eventsIn(await through(new Response(slow, { headers: { "content-type": "text/event-stream" } })));
-  expectWellFormed(events);
-  expect(events.filter(({ type }) => type === "response.output_text.delta")).toHaveLength(5);
-  expect(events.at(-1).response.output[1].arguments).toMatch(/^ +\{"path":"a"\}$/);
+    }
+    const response = new Response(ReadableStream.from(slowly()), { headers: { "content-type": "text/event-stream" } });
+    const events = eventsIn(await through(response));
+    expectWellFormed(events);
+    return events;
+  }
+
+  test("prose goes out as it comes, and a held call shows spaces", async () => {
+    const events = await eventsFor([message("Reading the file."), FAULTY], 600);
+    expect(events.filter(({ type }) => type === "response.output_text.delta")).toHaveLength(5);
+    expect(events.at(-1).response.output[1].arguments).toMatch(/^ +\{"path":"a"\}$/);
+  });
+
+  test.each([
+    message(LEAK),
+    call("apply_patch", { input: "a long patch, which takes its time" }),
+    call("apply_patch", { input: "a long patch", second: "key" }),
+  ])("what can't be shown yet gets a keepalive event, but only after a long silence: %#", async (item) => {
+    const hasKeepalive = async (pauseMs) => (await eventsFor([item], pauseMs)).some(({ type }) => type === "keepalive");
+    expect([await hasKeepalive(600), await hasKeepalive(6000)]).toEqual([false, true]);
+  });
 });
 
 test.each(["read", "list"])("a sound call to %s in more deltas than are held comes whole", async (name) => {
