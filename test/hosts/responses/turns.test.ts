@@ -57,14 +57,14 @@ describe.each(MODES)("$mode", ({ stream }) => {
     });
 
     test("two conversations that differ only in their words or their key share no note", async () => {
-      const reply = () => respond(responseOf([call("read", { path: "a", secret_key: null })]), stream);
-      const { ask, requests } = scripted([reply]);
+      const { ask, requests } = scripted([[FAULTY], [message("Done.")]]);
       const { calls } = await ask({ stream });
       const rest = [...calls, resultFor(calls[0])];
       await ask({ stream, input: [{ ...USER, content: "Other." }, ...rest] });
       await ask({ stream, input: [USER, ...rest], instructions: "Other." });
       await ask({ stream, input: [USER, ...rest] }, "another key");
-      expect(requests.slice(1).map(({ input }) => input.at(-1).output)).toEqual(["ok", "ok", "ok"]);
+      await ask({ stream, input: [USER, ...rest] });
+      expect(requests.slice(1).map(({ input }) => input.at(-1).output)).toEqual(["ok", "ok", "ok", NOTED]);
     });
   });
 
