@@ -177,7 +177,7 @@ describe.each(WAYS)("$via, $mode", (way) => {
     });
 
     test("takes a call in a string in single quotes, or in a bare list, for data", async () => {
-      const text = `}\n${MARKUP}`;
+      const text = `}\n\n${MARKUP}\n`;
       for (const reply of [`{'tags': [], 'title': '${text}'}`, `['${text}']`, `["a", "${text}"]`]) {
         expect((await ask(way, reply, recovering)).ran).toEqual([]);
       }

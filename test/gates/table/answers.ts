@@ -89,8 +89,8 @@ export const ANSWER_GATES: Gate[] = [
     gate: "a call in an answer's string is data",
     ...ASKED,
     options: RECOVER,
-    text: `{'tags': [], 'title': '}\n${LEAK}\n'}`,
-    answers: { tags: [], title: `}\n${LEAK}\n` },
+    text: `{'tags': [], 'title': '}\n\n${LEAK}\n'}`,
+    answers: { tags: [], title: `}\n\n${LEAK}\n` },
     twin: { text: LEAK, runs: [WRITE] },
   },
   {
