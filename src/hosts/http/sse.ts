@@ -10,17 +10,21 @@ export const MAX_EVENT_LENGTH = 64_000_000;
 const LINE_END = /\r\n|\r|\n/;
 const EVENT_END = /(?:\r\n|\r(?!\n)|\n){2}/g;
 const DATA_FIELD = /^data(?:: ?|$)/;
+const FIRST_NON_ASCII = 0x80;
 
 /** Splits a byte stream into server-sent events, and keeps the text of each so that it can go on unchanged. */
 export class SseReader {
   private readonly decoder = new TextDecoder();
+  private readonly wholeDecoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  /** The last chunk ended on a whole character. The first doesn't count, so that the decoder sees any byte order mark. */
+  private isBetweenCharacters = false;
   /** The start of an event whose end has not come. */
   private held = "";
   /** The line ends that came last. They are read again, since they may be the first half of an event's end. */
   private carried = "";
 
   push(bytes: Uint8Array): SseEvent[] {
-    const events = this.read(this.decoder.decode(bytes, { stream: true }), false);
+    const events = this.read(this.decode(bytes), false);
     if (this.held.length > MAX_EVENT_LENGTH) {
       this.held = "";
       throw new RangeError(`ai-sdk-tool-repair: the server sent an event of over ${MAX_EVENT_LENGTH} characters.`);
@@ -34,6 +38,14 @@ export class SseReader {
     const rest = toEvent(this.held + this.carried);
     this.held = this.carried = "";
     return { events, rest };
+  }
+
+  /** Decoding as a stream costs several times as much, so it is kept for chunks that may split a character. */
+  private decode(bytes: Uint8Array): string {
+    const startsWhole = this.isBetweenCharacters;
+    this.isBetweenCharacters = (bytes.at(-1) ?? FIRST_NON_ASCII) < FIRST_NON_ASCII;
+    if (startsWhole && this.isBetweenCharacters) return this.wholeDecoder.decode(bytes);
+    return this.decoder.decode(bytes, { stream: true });
   }
 
   private read(more: string, isLast: boolean): SseEvent[] {
