@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { describe, expect } from "vitest";
-import { call, messageOf, respond, resultsIn, scripted, text, thinking } from "../hosts/messages/server.js";
-import { loopback } from "../support/loopback.js";
+import { call, messageOf, resultsIn, text, thinking } from "../hosts/messages/server.js";
 import { hostTest } from "./support/host-test.js";
 import { installFromNpm } from "./support/install.js";
+import { messagesModel } from "./support/model.js";
 import { packedCommand, proxyFor } from "./support/proxy.js";
 import { Sandbox } from "./support/sandbox.js";
 
@@ -17,10 +17,7 @@ const ENV = {
 
 /** With no `flags`, Claude Code talks to the model directly. */
 async function run(host: string, box: Sandbox, replies, flags?: string[]) {
-  const { answer, requests } = scripted(replies);
-  const server = await loopback((body) =>
-    body.tools?.length ? answer(body) : respond(messageOf([text("Done.")]), body.stream),
-  );
+  const { url: server, requests } = await messagesModel(replies);
   const url = flags ? await proxyFor(server, ...flags) : server;
   const args = ["--print", "Write a.txt", "--permission-mode", "acceptEdits"];
   const env = { ...ENV, ANTHROPIC_BASE_URL: new URL(url).origin };

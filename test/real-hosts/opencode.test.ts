@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import type { Reply } from "../../examples/support/scripted-server.js";
+import { call, resultsIn } from "../hosts/messages/server.js";
 import { hostTest } from "./support/host-test.js";
 import { installFromNpm } from "./support/install.js";
-import { scriptedModel, toolResults } from "./support/model.js";
+import { messagesModel, scriptedModel, toolResults } from "./support/model.js";
 import { packedPackage } from "./support/pack.js";
 import { Sandbox } from "./support/sandbox.js";
 
@@ -36,17 +37,22 @@ describe.each(VERSIONS)("OpenCode $version", ({ name, npm, version, flags, pathK
     text: `Writing.\n<tool_call>\n{"name": "write", "arguments": {"${pathKey}": "a.txt", "content": "leaked"}}\n</tool_call>`,
   };
 
-  /** With no `options`, the plugin is left out. */
   async function run(host: string, replies: Reply[], options?: object) {
-    const sandbox = new Sandbox();
     const { url, requests } = await scriptedModel(replies);
+    const outcome = await runAgainst(host, "@ai-sdk/openai-compatible", url, options);
+    return { ...outcome, results: toolResults(requests.at(-1)) };
+  }
+
+  /** With no `options`, the plugin is left out. */
+  async function runAgainst(host: string, provider: string, url: string, options?: object) {
+    const sandbox = new Sandbox();
     const dir = join(sandbox.home, ".config", "opencode");
     sandbox.write(join(dir, "opencode.json"), {
       share: "disabled",
       enabled_providers: ["mock"],
       model: "mock/scripted",
       provider: {
-        mock: { npm: "@ai-sdk/openai-compatible", options: { baseURL: url, apiKey: "none" }, models: { scripted: {} } },
+        mock: { npm: provider, options: { baseURL: url, apiKey: "none" }, models: { scripted: {} } },
       },
       ...(options && config((await packedPackage()).dir, options)),
     });
@@ -58,7 +64,7 @@ describe.each(VERSIONS)("OpenCode $version", ({ name, npm, version, flags, pathK
     const args = ["run", ...flags, "--print-logs", "--title", "test", "Write a.txt"];
     const exit = await sandbox.run(join(host, "node_modules", ".bin", "opencode"), args, { env: OFFLINE, urls: [url] });
     expect(exit.code, exit.stderr).toBe(0);
-    return { ...exit, sandbox, requests, file: sandbox.read("a.txt"), results: toolResults(requests.at(-1)) };
+    return { ...exit, sandbox, file: sandbox.read("a.txt") };
   }
 
   test("fails the faulty call without the plugin", async (host) => {
@@ -85,6 +91,13 @@ describe.each(VERSIONS)("OpenCode $version", ({ name, npm, version, flags, pathK
     const { file, results } = await run(host, [{ finish: "tool_calls" }, leaked], { leakedCalls: "recover" });
     expect(file).toBe("leaked");
     expect(results).toEqual([expect.stringContaining("<repair_note>You wrote this call as text")]);
+  });
+
+  test("repairs a call on the Messages API too", async (host) => {
+    const { url, requests } = await messagesModel([[call("write", "{'file': 'a.txt', 'contents': 'héllo',}")]]);
+    const { file } = await runAgainst(host, "@ai-sdk/anthropic", url, {});
+    expect(file).toBe("héllo");
+    expect(resultsIn(requests.at(-1))).toEqual([expect.stringMatching(/^<repair_note>.*contents/s)]);
   });
 
   test("runs no refused call and no cut-off one", async (host) => {

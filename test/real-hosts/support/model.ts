@@ -1,5 +1,7 @@
 import { onTestFinished } from "vitest";
 import { type ChatRequest, type Reply, scriptedServer } from "../../../examples/support/scripted-server.js";
+import { scripted } from "../../hosts/messages/server.js";
+import { loopback } from "../../support/loopback.js";
 
 /**
  * A scripted model for one test. Hosts also ask for titles and summaries, so only a request that offers tools
@@ -11,6 +13,13 @@ export async function scriptedModel(replies: readonly Reply[]) {
     return (request.tools?.length ? replies[requests.push(request) - 1] : undefined) ?? { text: "Done." };
   });
   onTestFinished(close);
+  return { url, requests };
+}
+
+/** The same on the Messages API. */
+export async function messagesModel(replies: readonly unknown[]) {
+  const { answer, requests } = scripted(replies);
+  const url = await loopback((body) => (body.tools?.length ? answer : scripted([]).answer)(body));
   return { url, requests };
 }
 
