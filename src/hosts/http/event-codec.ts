@@ -17,7 +17,7 @@ export class EventCodec implements StreamCodec<Uint8Array> {
 
   /** `onPart` sees each call and finish that goes out. */
   constructor(
-    private readonly wire: Wire,
+    wire: Wire,
     request: Fields,
     private readonly onPart: (part: Part) => void,
   ) {
@@ -57,7 +57,7 @@ export class EventCodec implements StreamCodec<Uint8Array> {
 
   idle(): Uint8Array[] {
     if (Date.now() - this.lastSent < COMMENT_MS) return [];
-    return this.send(this.encoder.heartbeat?.() ?? this.wire.heartbeat ?? COMMENT);
+    return this.send(this.encoder.heartbeat?.() ?? COMMENT);
   }
 
   private send(text: string): Uint8Array[] {

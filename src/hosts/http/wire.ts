@@ -18,9 +18,6 @@ export interface Wire {
   /** The server keeps this request's input, and would have it twice after a second request. */
   isSentOnce?(request: Fields): boolean;
 
-  /** The event that keeps a stream alive while we hold, if the API has one. Otherwise a comment does. */
-  readonly heartbeat?: string;
-
   /** The messages of a request. Nothing, if the body isn't one of this API's. */
   messagesOf(request: Fields): readonly unknown[] | undefined;
   readHistory(request: Fields): PastItem[];

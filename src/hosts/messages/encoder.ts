@@ -7,11 +7,21 @@ import { errorBody, NO_USAGE, newMessage, stopFields, textBlock, thinkingBlock, 
 
 const THOUGHT = "thought";
 const MESSAGE_STOP = writeTyped({ type: "message_stop" });
+const PING = writeTyped({ type: "ping" });
+/** It changes nothing, since the last such event gives the reason and the totals. */
+const NO_NEWS = writeTyped({
+  type: "message_delta",
+  delta: { stop_reason: null, stop_sequence: null },
+  usage: { output_tokens: 0 },
+});
+/** Claude Code gives up on ten minutes of nothing but pings, and a slow model can take longer over one call. */
+const MAX_PINGING_MS = 240_000;
 
 export class MessagesEncoder implements EventEncoder {
   private readonly blocks = new BlockWriter();
   private hasStarted = false;
   private isThinking = false;
+  private pingingSince: number | undefined;
   /** We have ended the message ourselves, so the rest of the server's is of no use. */
   private isOver = false;
 
@@ -32,11 +42,21 @@ export class MessagesEncoder implements EventEncoder {
     return parts.map((part) => this.take(part)).join("");
   }
 
+  heartbeat(): string {
+    const now = Date.now();
+    this.pingingSince ??= now;
+    if (now - this.pingingSince < MAX_PINGING_MS || !this.hasStarted || this.isOver) return PING;
+    this.pingingSince = now;
+    return NO_NEWS;
+  }
+
   private take(part: Part): string {
     if (this.isOver) return "";
-    if (part.type === "other" && part.thought) return this.think(part.thought);
     const frame = part.frame as MessagesFrame | undefined;
-    return (frame?.type === "ping" ? "" : this.endThought()) + this.write(part, frame);
+    if (frame?.type === "ping") return frame.raw;
+    this.pingingSince = undefined;
+    if (part.type === "other" && part.thought) return this.think(part.thought);
+    return this.endThought() + this.write(part, frame);
   }
 
   private write(part: Part, frame: MessagesFrame | undefined): string {

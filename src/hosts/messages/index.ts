@@ -3,7 +3,7 @@ import type { Wire } from "../http/wire.js";
 import { MessagesEncoder } from "./encoder.js";
 import { readHistory, withReminder } from "./history.js";
 import { messagesOf, readRequest, writeRequest } from "./request.js";
-import { errorBody, writeTyped } from "./shapes.js";
+import { errorBody } from "./shapes.js";
 import { decodeWhole, encodeWhole } from "./whole.js";
 
 /** Anthropic's Messages API. */
@@ -11,7 +11,6 @@ export const messages: Wire = {
   api: "messages",
   route: /\/messages\/?$/,
   needs: { holds: "blocks", refuses: "name", runsCallsAfter: ["tool_use"], acceptsBlankInput: true },
-  heartbeat: writeTyped({ type: "ping" }),
   messagesOf,
   readHistory: ({ messages }) => readHistory(listOf(messages)),
   readRequest,

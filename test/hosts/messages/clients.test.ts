@@ -7,6 +7,7 @@ import { describe, expect, test } from "vitest";
 import { rejection } from "../../../examples/support/scripted-server.js";
 import { createRepairFetch } from "../../../src/hosts/fetch/index.js";
 import { call, eventsOf, messageOf, resultsIn, scripted, sseOf, streamOf, text, thinking } from "./server.js";
+import { slowly } from "./support.js";
 
 // Neither client checks arguments against these, so only we can stop a call.
 const SCHEMAS = {
@@ -150,6 +151,12 @@ describe.each([
   test("runs a call that the server rejected and quoted", async () => {
     const { ran, requests } = await converse([() => rejection(LEAK)]);
     expect([ran, requests.length]).toEqual([[["write", { path: "a" }]], 2]);
+  });
+
+  test.runIf(stream)("takes a call that was held for many minutes", async () => {
+    const path = "a".repeat(70);
+    const { ran, tokens } = await converse([() => slowly([call("write", `{"file": "${path}"}`)], 60_000)]);
+    expect([ran, tokens]).toEqual([[["write", { path }]], [10, 5]]);
   });
 
   test.runIf(stream)("drops a call that the server rejects in mid-stream, and asks again", async () => {

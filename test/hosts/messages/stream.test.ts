@@ -1,9 +1,7 @@
-import { afterEach, expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { createRepairFetch } from "../../../src/hosts/fetch/index.js";
-import { call, eventsOf, messageOf, sseOf, streamOf, text, thinking } from "./server.js";
-import { LEAK, MESSAGES_URL, post, streamed, wellFormed } from "./support.js";
-
-afterEach(() => vi.useRealTimers());
+import { call, eventsOf, messageOf, sseOf, text, thinking } from "./server.js";
+import { LEAK, MESSAGES_URL, post, slowly, streamed, wellFormed } from "./support.js";
 
 const events = (blocks, reason?) => eventsOf(messageOf(blocks, reason));
 const sound = () => call("read", '{"path": "a"}');
@@ -122,15 +120,23 @@ test("a JSON answer is repaired, and its thought becomes thinking", async () => 
 });
 
 test("a slow call sends pings, and can still be refused", async () => {
-  vi.useFakeTimers({ toFake: ["Date"] });
-  const left = events([call("read", '{"path": "a", "follow": true}')]).filter(({ type }) => type !== "ping");
-  const pull = (output) => {
-    vi.advanceTimersByTime(1000);
-    if (left.length === 0) output.close();
-    else output.enqueue(new TextEncoder().encode(sseOf([left.shift()])));
-  };
-  const wrapped = createRepairFetch({ strict: true, fetch: async () => streamOf(new ReadableStream({ pull })) });
+  const slow = slowly([call("read", '{"path": "a", "follow": true}')], 1000);
+  const wrapped = createRepairFetch({ strict: true, fetch: async () => slow });
   const body = await (await wrapped(MESSAGES_URL, post({ stream: true }))).text();
   expect(body).toMatch(/^(?:event: ping\n.*\n\n){3,}event: content_block_start/m);
   expect((await wellFormed(body)).content).toMatchObject([{ name: expect.stringMatching(/^refused_/), input: {} }]);
+});
+
+test("a call that takes minutes also sends an event that Claude Code counts", async () => {
+  const wrapped = createRepairFetch({
+    fetch: async () => slowly([call("read", `{"path": "${"a".repeat(70)}"}`)], 60_000),
+  });
+  const body = await (await wrapped(MESSAGES_URL, post({ stream: true }))).text();
+  const held = body.slice(0, body.indexOf("content_block_start"));
+  expect(held.match(/(?<=^event: )(?!ping)\w+/gm)).toEqual([
+    "message_start",
+    "message_delta",
+    "message_delta",
+    "message_delta",
+  ]);
 });

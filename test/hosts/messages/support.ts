@@ -1,8 +1,8 @@
 import Anthropic from "@anthropic-ai/sdk";
-import { expect } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { createRepairFetch } from "../../../src/hosts/fetch/index.js";
 import { dataIn } from "../../gates/wires/wire.js";
-import { sseOf, streamOf } from "./server.js";
+import { eventsOf, messageOf, sseOf, streamOf } from "./server.js";
 
 export const MESSAGES_URL = "http://127.0.0.1/v1/messages";
 export const READ = {
@@ -24,6 +24,19 @@ export async function streamed(responses, options = {}, request = {}): Promise<s
   const left = [...responses];
   const wrapped = createRepairFetch({ ...options, fetch: async () => streamOf(sseOf(left.shift())) });
   return (await wrapped(MESSAGES_URL, post({ ...request, stream: true }))).text();
+}
+
+/** A stream with no pings, whose events are this far apart on a fake clock. */
+export function slowly(blocks, gapMs: number): Response {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const left = eventsOf(messageOf(blocks)).filter(({ type }) => type !== "ping");
+  const pull = (output) => {
+    vi.advanceTimersByTime(gapMs);
+    if (left.length === 0) output.close();
+    else output.enqueue(new TextEncoder().encode(sseOf([left.shift()])));
+  };
+  return streamOf(new ReadableStream({ pull }, { highWaterMark: 0 }));
 }
 
 /** Checks the order of a stream's events, and gives the message that the official client makes of them. */
