@@ -3,6 +3,7 @@ import type { FinishPart, Part } from "../../pipeline/parts.js";
 import { type Fields, fieldsOf, listOf, parseFields, stringOf, withDigits } from "../http/fields.js";
 import type { SseEvent } from "../http/sse.js";
 import type { EventDecoder } from "../http/wire.js";
+import { DeltaForm } from "./delta-form.js";
 import { decodeItemEvent, endOfCall } from "./item-decoder.js";
 import { ItemFinder } from "./item-finder.js";
 import { type EventFrame, ITEM_ADDED, ITEM_DONE, SourceItem, SourceResponse, TEXT_DELTA } from "./source.js";
@@ -16,6 +17,8 @@ const ENDINGS = new Map([
   ["response.failed", "failed"],
   ["response.cancelled", "cancelled"],
 ]);
+const DELTAS_PER_FORM = 32;
+const NO_FIELDS: Fields = {};
 const NO_EVENT: SseEvent = { raw: "", data: "" };
 
 export class ResponsesDecoder implements EventDecoder {
@@ -23,14 +26,23 @@ export class ResponsesDecoder implements EventDecoder {
   private readonly finder = new ItemFinder(this.response.items);
   private count = 0;
   private isOver = false;
+  /** How many deltas have been parsed since any other event, and the form of one of them. */
+  private deltas = 0;
+  private form: DeltaForm | undefined;
 
   constructor(private readonly toolbox: Toolbox) {}
 
   push(given: SseEvent): readonly Part[] {
+    const like = this.form?.read(given, this.count);
+    if (like?.item) {
+      this.count++;
+      return decodeItemEvent(NO_FIELDS, like, like.item, this.toolbox);
+    }
     const event = parseFields(given.data) ?? {};
     const frame = this.frameOf(given, event);
     if (this.isOver) return [{ type: "other", frame }];
-    if (frame.type === TEXT_DELTA) return this.inItem(event, frame);
+    if (frame.type === TEXT_DELTA) return this.textDelta(event, frame);
+    if (frame.type !== "") [this.form, this.deltas] = [undefined, 0];
     if (frame.type === "") return this.untyped(frame);
     if (frame.type === "error") {
       this.response.error ??= frame;
@@ -45,6 +57,7 @@ export class ResponsesDecoder implements EventDecoder {
 
   end(): readonly Part[] {
     if (this.isOver) return [];
+    this.form = undefined;
     this.isOver = true;
     return [{ type: "finish", reason: "", frame: this.implied("") }];
   }
@@ -81,6 +94,14 @@ export class ResponsesDecoder implements EventDecoder {
     const block = this.response.items.at(-1);
     const isInCall = block?.kind === "call" && !block.isDone && block.closing.length === 0;
     return [isInCall ? { type: "call-delta", block, text: "", frame } : { type: "other", frame }];
+  }
+
+  private textDelta(event: Fields, frame: EventFrame): Part[] {
+    const parts = this.inItem(event, frame);
+    const isOfOpenText = parts.at(-1)?.type === "text" && frame.item !== undefined;
+    // Only a long text is worth a form, and a server whose deltas fit none must not cost one for each.
+    if (isOfOpenText && ++this.deltas % DELTAS_PER_FORM === 0) this.form = DeltaForm.of(frame);
+    return parts;
   }
 
   private inItem(event: Fields, frame: EventFrame): Part[] {

@@ -116,6 +116,20 @@ test("a message that was only a call leaves no item, and later items move up", a
   expect(output[0].encrypted_content).toBe("sealed");
 });
 
+test.each([{}, { obfuscation: "a.b(" }, { logprobs: [{ delta: "x" }] }, { note: 'a "delta": "x"' }])(
+  "long texts whose deltas have %j are read exactly, through escapes and into the next part",
+  async (more) => {
+    const prose = `${"Some words, é. ".repeat(20)}"Quoted" \\ and\n$& ${"more words ".repeat(20)}\n`;
+    const streamFor = (items) =>
+      sseOf(eventsOf(responseOf(items), 3).map((event) => ("delta" in event ? { ...more, ...event } : event)));
+    const sound = streamFor([message(prose, prose), message(prose)]);
+    expect(await through(streamOf(sound), recover)).toBe(sound.join(""));
+    const { ask } = scripted([() => streamOf(streamFor([FAULTY, message(prose, prose + LEAK)]))], recover);
+    const { text, ran } = await ask({ stream: true });
+    expect([text.trimEnd(), ran.at(-1)]).toEqual([(prose + prose).trimEnd(), 'read {"path":"é.txt"}']);
+  },
+);
+
 describe("from a slow server", () => {
   async function eventsFor(items, pauseMs: number) {
     vi.useFakeTimers({ toFake: ["Date"] });
