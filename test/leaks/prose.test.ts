@@ -79,3 +79,11 @@ test.each(DEBRIS_BESIDE_A_CALL)("removes %j only beside a native call", (text, l
   const answer = `${text}\nis what the log shows.`;
   expect(besideCall([answer])).toMatchObject({ text: answer, debris: undefined });
 });
+
+test.each(["Done?", "Done, if you agree.", 'Done\n{"name": "read", "arguments": {"path": "/b"}}'])(
+  "bare JSON stays text when %j follows it",
+  (rest) => {
+    const text = `{"name": "read", "arguments": {"path": "/a"}}\n${rest}`;
+    expect(scanEveryWay(text)).toMatchObject({ text, calls: [] });
+  },
+);

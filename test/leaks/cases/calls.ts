@@ -347,6 +347,8 @@ export const UNMARKED = {
     `{"type": "function", ${P.slice(1)}`,
     `{"type": "function", "function": ${E}}`,
     `${E}\n</tool_call>`,
+    both(`[${E}, ${S}]\n\nDone`),
+    `${E}\nFinished.\n`,
     both(`{"tool_calls": [${E}, ${S}]}`),
     both(`{"content": null, "tool_calls": [${E}, ${S}]}`),
     `{"tool_calls": [{"id": "c9", "type": "function", "function": {"name": "read", "arguments": ${JSON.stringify(ARGS)}}}], "content": ""}`,
