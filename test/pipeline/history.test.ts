@@ -114,6 +114,29 @@ describe.each(WAYS)("$via, $mode", (way) => {
     },
   );
 
+  test("a note is given once, unless it is about another tool or a fault that wasn't repaired", async () => {
+    const schema = z.object({ path: z.string() });
+    const call = (name, input) => ({ name, input: JSON.stringify(input) });
+    const alias = (name) => call(name, { file_path: "a" });
+    const stray = call("read", { path: "a", preview: true });
+    const leak = (name) => ({ text: LEAK.replace("read", name) });
+    const replies = [
+      { calls: [alias("read"), alias("read"), alias("view"), stray, stray] },
+      leak("read"),
+      leak("view"),
+    ];
+    const { requests } = await converse(way, [...replies, DONE], {
+      options: RECOVER,
+      schemas: { read: schema, view: schema },
+    });
+    const results = (request) => request.messages.filter(({ role }) => role === "tool");
+    const hasNote = results(requests[3]).map(({ content }) => content.startsWith("<repair_note>"));
+    // The client strips the stray key, so the fetch wrapper can't be sure of those two calls.
+    const isStrayTold = way.via === "middleware";
+    expect(hasNote).toEqual([true, false, true, isStrayTold, isStrayTold, true, false]);
+    expect(results(requests[3]).slice(0, 6)).toEqual(results(requests[2]));
+  });
+
   test("a recovered call beside a native one stays a call", async () => {
     const first = { text: LEAK, calls: [{ name: "read", input: '{"path":"b"}' }] };
     const { requests } = await converse(way, [first, DONE], { options: { ...RECOVER, replayRecovered: "text" } });

@@ -6,6 +6,7 @@ import { CallIds } from "../ids.js";
 import type { RepairRecord } from "../record.js";
 import { isStandIn } from "../refusal.js";
 import { placeholderSignature } from "../signature.js";
+import { Lessons } from "./lessons.js";
 import type { Edit, Edits, PastCall, PastItem, PastResult, Position, Step } from "./past.js";
 import { resultEdit } from "./results.js";
 
@@ -46,11 +47,14 @@ export function planEdits(
   const records = steps.map(recall);
   const isReplayed = policy.replaysText ? replayedSteps(steps, records) : undefined;
   const ids = new CallIds(policy.modelId);
+  const lessons = policy.notes ? new Lessons() : undefined;
 
   for (const [at, step] of steps.entries()) {
+    const record = records[at];
+    const told = record && resultEdit(step, record, lessons);
     const [forCall, forResult] = isReplayed?.[at]
-      ? replayEdits(step, records[at], policy)
-      : stepEdits(step, records[at], policy, ids);
+      ? replayEdits(step, record, told)
+      : stepEdits(step.call, record, told, policy, ids);
     add(step.call, forCall);
     if (step.result) add(step.result, forResult);
   }
@@ -61,8 +65,9 @@ export function planEdits(
 }
 
 function stepEdits(
-  { call, result }: Step,
+  call: PastCall,
   record: ReturnType<Recall>,
+  told: Edit | undefined,
   policy: HistoryPolicy,
   ids: CallIds,
 ): (Edit | undefined)[] {
@@ -71,16 +76,11 @@ function stepEdits(
   const input = inputToSend(call, record, policy);
   if (!record && toolName === undefined && id === undefined && input === undefined) return [];
   const signature = record?.outcome === "recovered" ? placeholderSignature(policy.modelId) : undefined;
-  const told = result && record && resultEdit(result, record, policy.notes);
   return [defined({ id, toolName, signature, input }), defined({ id, toolName, ...told })];
 }
 
-function replayEdits({ call, result }: Step, record: ReturnType<Recall>, { notes }: HistoryPolicy): Edit[] {
-  const answer = result as PastResult;
-  return [
-    { asText: record?.text ?? "" },
-    { asText: resultAsText(call, answer, record && resultEdit(answer, record, notes)) },
-  ];
+function replayEdits({ call, result }: Step, record: ReturnType<Recall>, told: Edit | undefined): Edit[] {
+  return [{ asText: record?.text ?? "" }, { asText: resultAsText(call, result as PastResult, told) }];
 }
 
 function defined(edit: { [Key in keyof Edit]?: Edit[Key] | undefined }): Edit | undefined {

@@ -1,6 +1,7 @@
 import { shortError } from "../../repair/sdk-error.js";
 import { noteAfter, type RepairRecord, tagged } from "../record.js";
 import { markIn } from "../refusal.js";
+import type { Lessons } from "./lessons.js";
 import type { Edit, PastCall, PastResult, Step } from "./past.js";
 
 const NAMED_ERROR = /(?:\w{1,40} ){0,2}\w{0,40}error\b(?!"\s*:\s*(?:null|false|""))/;
@@ -21,13 +22,25 @@ function hasFailed({ isError, text }: PastResult): boolean {
 }
 
 /** Gives a result its call's note, or the short error in place of one that only says at length that the call was bad. */
-export function resultEdit(result: PastResult, record: RepairRecord, notes: boolean): Edit | undefined {
+export function resultEdit(
+  { call, result }: Step,
+  record: RepairRecord,
+  lessons: Lessons | undefined,
+): Edit | undefined {
+  if (!result) return undefined;
   const isRefused = record.outcome === "refused";
   const short = shortErrorFor(result, record);
   if (short !== undefined) return short === result.text ? undefined : { text: short };
-  if (result.takes === "nothing" || !(notes || isRefused)) return undefined;
+  if (result.takes === "nothing" || !(lessons || isRefused)) return undefined;
   const note = noteAfter(record, isRefused || hasFailed(result));
-  return note && !result.text.startsWith(tagged(note)) ? { note: tagged(note) } : undefined;
+  if (!note) return undefined;
+  // A fault that wasn't put right is worth telling every time.
+  const news = lessons && wasPutRight(record, note) ? lessons.newIn(note, call.toolName, record) : note;
+  return news && !result.text.startsWith(tagged(note)) ? { note: tagged(news) } : undefined;
+}
+
+function wasPutRight({ outcome, error }: RepairRecord, note: string): boolean {
+  return (outcome === "repaired" || outcome === "recovered") && note !== error;
 }
 
 function shortErrorFor(result: PastResult, { error, outcome }: RepairRecord): string | undefined {
