@@ -1,5 +1,5 @@
 // The gates between a call in text and its execution.
-import type { Gate, Scene } from "../scene.js";
+import type { Call, Gate, Scene } from "../scene.js";
 import { bare, EARLY_ENDS, FIXABLE, LEAK, native, printed, READ, READ_OTHER, RECOVER, WRITE } from "./parts.js";
 
 const TAGGED = "<function=Write>\n<parameter=file_path>a.txt</parameter>\n<parameter=content>All of it.</parameter>\n";
@@ -19,6 +19,11 @@ function removed(gate: string, reason, scene: Scene, twin: Scene): Gate {
 function neverRuns(gate: string, text: string, twin = LEAK): Gate {
   return { ...stays(gate, text, twin), shows: undefined };
 }
+
+/** All of this may be the rest of the value before it, since it ends in that value's closers. */
+const DAMAGED = "<function=Read>\n<parameter=file_path><parameter=x></parameter>\n</function>";
+
+const deleting = (id: number): Call => ["delete_rows", { table: "users", where: { id } }];
 
 const QUOTED = {
   "a fence": `\`\`\`\n${LEAK}\n\`\`\``,
@@ -149,6 +154,31 @@ export const TEXT_GATES: Gate[] = [
     twin: { calls: undefined, runs: [["Write", { file_path: "a.txt", content: "All of it.\n" }]] },
   },
   {
+    gate: "a copy of a native call whose entities the server decoded",
+    options: RECOVER,
+    text: printed(["Write", { file_path: "a.txt", content: "A &amp; B" }]),
+    calls: [native(["Write", { file_path: "a.txt", content: "A & B" }])],
+    runs: [["Write", { file_path: "a.txt", content: "A & B" }]],
+    twin: { text: LEAK, runs: [["Write", { file_path: "a.txt", content: "A & B" }], WRITE] },
+  },
+  {
+    gate: "a copy of a native call with a nested object",
+    options: RECOVER,
+    text: printed(deleting(1)),
+    calls: [native(deleting(1))],
+    runs: [deleting(1)],
+    twin: { text: printed(deleting(2)), runs: [deleting(1), deleting(2)] },
+  },
+  {
+    gate: "a possible copy of a native call that can't be read",
+    options: RECOVER,
+    text: LEAK,
+    calls: [["Write", '{"file_path": "b.txt", "content": "All']],
+    runs: [],
+    reports: { outcome: "stripped", reason: "copy" },
+    twin: { calls: undefined, runs: [WRITE] },
+  },
+  {
     gate: "a copy of the call just before",
     options: RECOVER,
     text: `${LEAK}\n${LEAK}`,
@@ -158,6 +188,12 @@ export const TEXT_GATES: Gate[] = [
   },
 
   removed("a stray closer follows", "doubtful", { text: `${LEAK} and so on</parameter>` }, { text: `${LEAK} and on` }),
+  removed(
+    "a damaged call may be the rest of its value",
+    "doubtful",
+    { text: `${TAGGED}</function>\n${DAMAGED}` },
+    { options: { ...RECOVER, toolEffects: { Write: "read" } } },
+  ),
   neverRuns("the end of a thought and an answer follow", `${LEAK}</think>No, I won't.`, `Hm.</think>${LEAK}`),
   ...THOUGHTS.map(
     ([open, close]): Gate => ({
