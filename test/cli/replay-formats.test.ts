@@ -96,6 +96,9 @@ describe("one conversation gives one result", () => {
   it.each(
     Object.entries({
       "a chat request": [request(chat)],
+      "chat with other names for the roles": [
+        request(chat.map((one) => ({ ...one, role: one.tool_calls ? "bot" : one.role.toUpperCase() }))),
+      ],
       "chat with parsed arguments": [request(withObjects)],
       "a Messages request": [request(anthropic, { tools: [{ name, input_schema: schema }] })],
       "a Responses request": [{ model: "m", input: items, tools: [{ type: "function", name, parameters: schema }] }],

@@ -117,6 +117,16 @@ it("takes --model only for a conversation that names none", async () => {
   expect(summary.models.map(({ name }) => name)).toEqual(["m", "x"]);
 });
 
+it.each([
+  ["Give the schemas with --tools", [called("a", CLEAN)]],
+  ["No call was found", [{ role: "assistant", content: [{ toolUse: { name: "read_file" } }] }]],
+  ["Add --leaked-calls recover", request([{ role: "assistant", content: LEAK }])],
+])("says what the figures leave out: %s", async (message, saved) => {
+  const path = file(JSON.stringify(saved));
+  expect((await run("replay", path)).out).toContain(message);
+  expect((await run("replay", path, "--json")).err).toContain(message);
+});
+
 describe("values", () => {
   const secret = "s3cret\u001b[2J\u009b\u202e";
   const path = file(

@@ -8,7 +8,7 @@ import { findInputs } from "../replay/files.js";
 import { Judge } from "../replay/judge.js";
 import { replayPage } from "../replay/page.js";
 import { Progress } from "../replay/progress.js";
-import { readingNotices, reportOf, summaryOf } from "../replay/report.js";
+import { figureNotices, readingNotices, reportOf, summaryOf } from "../replay/report.js";
 import { Run } from "../replay/run.js";
 import { replayText } from "../replay/text.js";
 import { print, printable, printJson, warn } from "../terminal.js";
@@ -61,6 +61,8 @@ Exit codes: 0 the files were replayed, whatever was found; 2 wrong arguments or 
       const source = replayPage(run, report, summary);
       await writeFile(page, source).catch((error) => Promise.reject(fileError("write", page, error)));
     }
+    // The text has these among its figures.
+    if (values.json || page !== undefined) for (const notice of figureNotices(report, run.findings)) warn(notice);
     if (values.json) printJson(report);
     else print(page === undefined ? replayText(report, summary, run.findings) : `Wrote ${printable(page)}`);
     return run.skipped.some(({ isNamed }) => isNamed) ? 2 : 0;

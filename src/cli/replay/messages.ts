@@ -1,10 +1,11 @@
 // Two formats don't have one message for each reply. These are put into that shape first.
 import { type Fields, fieldsOf, listOf, stringOf } from "../../hosts/http/fields.js";
+import { hasBlock } from "./formats.js";
 
 export function plainMessages(messages: readonly unknown[]): Fields[] {
   const plain: Fields[] = [];
   let output: Fields[] | undefined;
-  for (const message of messages.map(fieldsOf)) {
+  for (const message of messages.map(fieldsOf).map(withRole)) {
     if (!isOutputItem(message)) {
       output = undefined;
       for (const one of Array.isArray(message.parts) ? fromUiMessage(message) : [message]) plain.push(one);
@@ -15,6 +16,15 @@ export function plainMessages(messages: readonly unknown[]): Fields[] {
     }
   }
   return plain;
+}
+
+/** Some exports call the assistant `model` or `AI`. A message that makes calls is the assistant's under any name. */
+export function withRole(message: Fields): Fields {
+  if (typeof message.role !== "string") return message;
+  const given = message.role.trim().toLowerCase();
+  const makesCalls = listOf(message.tool_calls).length > 0 || hasBlock(message, ["tool_use", "tool-call", "toolCall"]);
+  const role = makesCalls || given === "model" || given === "ai" ? "assistant" : given;
+  return role === message.role ? message : { ...message, role };
 }
 
 /** On the Responses API, one reply is a run of items. */

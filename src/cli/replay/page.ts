@@ -7,7 +7,7 @@ import type { Run } from "./run.js";
 export function replayPage(run: Run, report: ReplayReport, summary: Summary | null): string {
   const notices = [
     ...readingNotices(run),
-    ...figureNotices(report, run.findings.recoverable),
+    ...figureNotices(report, run.findings),
     summary !== null && report.validChanges.length === 0 && "No valid call would change.",
     summary !== null && run.hasFileTimes && "Calls that were saved with no time are shown at the time of their file.",
   ].filter((notice) => notice !== false);

@@ -2,6 +2,7 @@
 import { digest } from "../../hosts/http/digest.js";
 import { type Fields, stringOf } from "../../hosts/http/fields.js";
 import { isRecord } from "../../json/value.js";
+import { withRole } from "./messages.js";
 import { PiTools } from "./pi-tools.js";
 import { findResponse, findSaved, isMessage, modelIn, opened, type Saved, timeIn } from "./saved.js";
 
@@ -59,7 +60,7 @@ export class Records {
     const saved = message || isEntry ? undefined : findSaved(record);
     if (saved) this.wait({ saved, place });
     else if (this.answers(record, message, place)) return;
-    else if (message) this.pushMessage(message, record, place);
+    else if (message) this.pushMessage(withRole(message), record, place);
     else if (!isEntry) this.listener.other(place);
   }
 

@@ -1,6 +1,6 @@
 import { count, type Table } from "../stats/layout.js";
 import { type ModelRow, type Summary, summarize } from "../stats/summary.js";
-import { placeText, type ValidChange } from "./findings.js";
+import { type Findings, placeText, type ValidChange } from "./findings.js";
 import { type BadLine, lineText, type Run } from "./run.js";
 
 /** Saved calls often carry no time, so the figures have none. */
@@ -64,11 +64,14 @@ export function readingNotices({ skipped, badLines, badLineCount }: Run): string
 }
 
 /** What the figures leave out, and what to do about it. */
-export function figureNotices({ unchecked, exempt, secondRequests }: ReplayReport, recoverable: number): string[] {
+export function figureNotices({ unchecked, exempt, secondRequests }: ReplayReport, findings: Findings): string[] {
+  const { recoverable } = findings;
   const calls = unchecked.reduce((sum, tool) => sum + tool.calls, 0);
   const names = unchecked.slice(0, MAX_NAMED).map(({ name }) => name);
   const tools = names.join(", ") + (unchecked.length > names.length ? " and others" : "");
   return [
+    findings.calls === 0 &&
+      "No call was found in the format of chat completions, Messages, Responses, the AI SDK or pi, or as text.",
     calls > 0 && `Calls not checked, for want of a schema: ${count(calls)} (${tools}). Give the schemas with --tools.`,
     exempt > 0 && `Calls not checked, because their tools are exempt: ${count(exempt)}.`,
     recoverable > 0 &&

@@ -10,7 +10,7 @@ import { figureNotices, type ReplayReport, validChangeTable } from "./report.js"
 const LABEL_WIDTH = 8;
 
 export function replayText(report: ReplayReport, summary: Summary | null, findings: Findings): string {
-  const notices = [...figureNotices(report, findings.recoverable), ...(summary?.notices ?? [])];
+  const notices = [...figureNotices(report, findings), ...(summary?.notices ?? [])];
   const heading = [
     paint("bold", `Checked ${counted(summary?.total.calls ?? 0, "call")} in ${counted(report.files.read, "file")}`),
     ...(summary ? outcomeLines(summary) : []),
