@@ -9,7 +9,7 @@ import { hasBlock, type Reply, replyIn, resultsIn } from "./formats.js";
 import { plainMessages } from "./messages.js";
 import { type Offer, offerIn } from "./offered.js";
 import { modelIn, type Saved, timeIn } from "./saved.js";
-import type { Seen } from "./seen.js";
+import type { Occasion, Seen } from "./seen.js";
 
 /** For a file that doesn't say. */
 export interface Defaults {
@@ -27,41 +27,62 @@ export interface Exchange {
 
 const THOUGHT = /reasoning|thinking/;
 
+/** What the replies of one conversation share. */
+interface Shared {
+  readonly messages: readonly Fields[];
+  readonly model: string;
+  /** The pipeline asks only which tools have run. One step for each keeps a long conversation linear. */
+  readonly ran: Map<string, Step>;
+  offer(): Offer;
+  contextAt(message: number): Occasion["context"];
+}
+
 export function* exchangesIn(saved: Saved, seen: Seen, defaults: Defaults): Generator<Exchange> {
   const { body, response, origin = "" } = saved;
-  const model = saved.model ?? modelIn(response?.body ?? {}) ?? defaults.model;
   const messages = plainMessages(saved.messages);
   const digestAt = prefixDigests(messages.map(lasting));
-  const contextAt = (at: number) => () => `${saved.model} ${origin} ${digestAt(at)}`;
-  // The pipeline asks only which tools have run. One step for each keeps a long conversation linear.
-  const ran = new Map<string, Step>();
-  const steps = (): Step[] => [...ran.values()];
   let offer: Offer | undefined;
+  const shared: Shared = {
+    messages,
+    model: saved.model ?? modelIn(response?.body ?? {}) ?? defaults.model,
+    ran: new Map(),
+    offer() {
+      offer ??= offerIn(body, defaults.tools);
+      return offer;
+    },
+    contextAt: (at) => () => `${saved.model} ${origin} ${digestAt(at)}`,
+  };
+  yield* inHistory(saved, shared, seen);
+  yield* inResponse(saved, shared, seen);
+}
 
+function* inHistory({ body, time }: Saved, shared: Shared, seen: Seen): Generator<Exchange> {
+  const { messages, model, ran } = shared;
   for (const [at, message] of messages.entries()) {
     const whole = replyIn(message, body);
     if (!whole) continue;
     const firstRuns = firstRunsIn(whole, ran, messages, at);
-    const reply = seen.fresh(whole, { context: contextAt(at) });
+    const reply = seen.fresh(whole, { context: shared.contextAt(at) });
     if (reply) {
-      offer ??= offerIn(body, defaults.tools);
       // The rest of the offer, such as `tool_choice`, holds only for the request's own response.
-      const { tools } = offer;
+      const { tools } = shared.offer();
       // With steps and no tools, it would pass for a last turn on which none were offered.
-      const request = { modelId: modelIn(message) ?? model, tools, steps: tools.length > 0 ? steps : undefined };
-      const hasRun = (name: string): boolean => ran.has(name) || firstRuns.has(name);
-      yield { request, reply, ran: hasRun, time: timeIn(message) ?? saved.time };
+      const steps = (): Step[] => (tools.length > 0 ? [...ran.values()] : []);
+      const request = { modelId: modelIn(message) ?? model, tools, steps };
+      yield { request, reply, ran: (name) => ran.has(name) || firstRuns.has(name), time: timeIn(message) ?? time };
     }
     for (const [name, step] of firstRuns) ran.set(name, step);
   }
+}
 
-  for (const [choice, whole] of (response?.replies(body) ?? []).entries()) {
-    const stamp = JSON.stringify([response?.body.id, response?.body.created, saved.time, choice]);
-    const reply = seen.fresh(whole, { context: contextAt(messages.length), stamp });
+function* inResponse({ body, response, time }: Saved, shared: Shared, seen: Seen): Generator<Exchange> {
+  if (!response) return;
+  for (const [choice, whole] of response.replies(body).entries()) {
+    const stamp = JSON.stringify([response.body.id, response.body.created, time, choice]);
+    const reply = seen.fresh(whole, { context: shared.contextAt(shared.messages.length), stamp });
     if (!reply) continue;
-    offer ??= offerIn(body, defaults.tools);
-    const time = saved.time ?? timeIn(response?.body ?? {});
-    yield { request: { ...offer, modelId: model, steps }, reply, ran: () => false, time };
+    const request = { ...shared.offer(), modelId: shared.model, steps: () => [...shared.ran.values()] };
+    yield { request, reply, ran: () => false, time: time ?? timeIn(response.body) };
   }
 }
 
