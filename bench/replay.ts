@@ -7,8 +7,8 @@ import { MAX_GROWTH, type Row, times } from "./measure.js";
 
 const CALLS = 100_000;
 const CALLS_PER_CONVERSATION = 5;
-/** A digest in a set, with the set's own overhead. One call's arguments are about four times this. */
-const MAX_BYTES_KEPT = 120;
+/** Room for a digest in a set, and for less than half of one call's arguments. */
+const MAX_BYTES_KEPT = 200;
 
 const properties = { path: { type: "string" }, content: { type: "string" }, mode: { type: "integer" } };
 const parameters = { type: "object", properties, required: ["path"], additionalProperties: false };

@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect } from "vitest";
+// `main` loads it on demand, which would count against the time of the first test.
+import "../../src/cli/commands/replay.js";
 import { run, scratch, TOOLS } from "./support.js";
 
 export const tools = JSON.parse(readFileSync(TOOLS, "utf8"));
