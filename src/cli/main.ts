@@ -16,25 +16,34 @@ const isHelp = (arg: string | undefined): boolean => arg === "--help" || arg ===
 /** Runs `tool-repair`, and resolves to its exit code. */
 export async function main([name, ...args]: string[]): Promise<number> {
   try {
-    if (name === undefined) {
-      console.error(await overview());
-      return 2;
-    }
-    if (name === "--version" || name === "-v") print(version());
-    else if (isHelp(name) || name === "help") print(args[0] ? (await load(args[0])).help.trimEnd() : await overview());
-    else if (args.some(isHelp)) print((await load(name)).help.trimEnd());
-    else return await (await load(name)).run(args);
-    return 0;
+    return await dispatch(name, args);
   } catch (error) {
-    if (error instanceof UsageError) warn(error.message);
-    else if (isArgumentError(error)) warn(`${error.message.split(/\.\s/)[0]}. See "tool-repair ${name} --help".`);
-    else {
-      const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
-      console.error(`tool-repair: Internal fault. ${detail.split("\n").map(printable).join("\n")}`);
-      return 3;
-    }
+    return reportFailure(error, name);
+  }
+}
+
+async function dispatch(name: string | undefined, args: string[]): Promise<number> {
+  if (name === undefined) {
+    console.error(await overview());
     return 2;
   }
+  if (name === "--version" || name === "-v") print(version());
+  else if (isHelp(name) || name === "help") print(args[0] ? (await load(args[0])).help.trimEnd() : await overview());
+  else if (args.some(isHelp)) print((await load(name)).help.trimEnd());
+  else return (await load(name)).run(args);
+  return 0;
+}
+
+/** Says what went wrong, and returns the exit code. */
+function reportFailure(error: unknown, name: string | undefined): number {
+  if (error instanceof UsageError) warn(error.message);
+  else if (isArgumentError(error)) warn(`${error.message.split(/\.\s/)[0]}. See "tool-repair ${name} --help".`);
+  else {
+    const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
+    console.error(`tool-repair: Internal fault. ${detail.split("\n").map(printable).join("\n")}`);
+    return 3;
+  }
+  return 2;
 }
 
 async function load(name: string): Promise<Command> {
