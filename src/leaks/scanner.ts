@@ -115,7 +115,7 @@ export class Scanner {
     return { text, isFinal, offered: this.offered, maxDepth: this.limits.depth };
   }
 
-  // Every character of every response passes this loop, so it keeps its places in locals.
+  // biome-ignore lint/complexity/noExcessiveCognitiveComplexity: every character passes this loop, so its places stay in locals.
   private scan(text: string, shown: number, isFinal: boolean): string {
     const { prose, grammars, finder, findings, recorder, bystanders } = this;
     const source = this.sourceOf(text, isFinal);

@@ -57,10 +57,9 @@ export function readLogRecord(line: string): LogRecord | "later-version" | { rea
   const bad = (field: string): { fault: string } => ({ fault: `has no valid "${field}"` });
   if (value.version !== LOG_VERSION) return bad("version");
 
-  const time = typeof value.time === "string" && ZONED_TIME.test(value.time) ? Date.parse(value.time) : Number.NaN;
+  const time = timeOf(value.time);
   const [model, fingerprint, reason] = [text(value.model), text(value.fingerprint), text(value.reason)];
-  const isLeftover = value.outcome === "stripped" && (reason === "debris" || reason === "copy");
-  const kind = isLeftover ? reason : KINDS.find((known) => known === value.outcome);
+  const kind = kindOf(value.outcome, reason);
   const { rules, issues, observed = false } = value;
   if (Number.isNaN(time)) return bad("time");
   if (model === undefined) return bad("model");
@@ -86,6 +85,15 @@ export function readLogRecord(line: string): LogRecord | "later-version" | { rea
     tags: isRecord(value.tags) ? describeTags(value.tags) : [],
     observed: observed === true,
   };
+}
+
+function timeOf(written: unknown): number {
+  return typeof written === "string" && ZONED_TIME.test(written) ? Date.parse(written) : Number.NaN;
+}
+
+function kindOf(outcome: unknown, reason: string | undefined): LogRecord["kind"] | undefined {
+  const isLeftover = outcome === "stripped" && (reason === "debris" || reason === "copy");
+  return isLeftover ? reason : KINDS.find((known) => known === outcome);
 }
 
 /** A fault in one line, with no values. */

@@ -1,6 +1,6 @@
 import { UsageError } from "../command.js";
 import { nameOf, readLines } from "../read-text.js";
-import { readLogRecord } from "./log-record.js";
+import { type LogRecord, readLogRecord } from "./log-record.js";
 import { type Summary, summarize } from "./summary.js";
 import { Tally } from "./tally.js";
 
@@ -22,6 +22,14 @@ const RECORD_START = '{"version":';
 export async function readReport(paths: readonly string[]): Promise<Report> {
   const [applied, observed] = [new Tally(), new Tally()];
   const lines = { events: 0, unreadable: 0, laterVersion: 0 };
+  const count = (record: LogRecord | "later-version"): void => {
+    if (record === "later-version") {
+      lines.laterVersion++;
+      return;
+    }
+    lines.events++;
+    (record.observed ? observed : applied).add(record);
+  };
   let firstFault: string | undefined;
   for (const path of paths) {
     let lineNumber = 0;
@@ -33,18 +41,15 @@ export async function readReport(paths: readonly string[]): Promise<Report> {
       const line = raw.trim();
       if (line === "") return;
       const record = readLogRecord(line);
-      if (record === "later-version") lines.laterVersion++;
-      else if ("fault" in record) {
+      if (record !== "later-version" && "fault" in record) {
         lines.unreadable++;
         fault ??= `line ${lineNumber} of ${nameOf(path)} ${record.fault}`;
         // A log may hold nothing but a torn line.
-        if (lineNumber > 1 || line.endsWith("}") || !RECORD_START.startsWith(line.slice(0, RECORD_START.length)))
-          return;
-      } else {
-        lines.events++;
-        (record.observed ? observed : applied).add(record);
+        isLog ||= lineNumber === 1 && isTornRecord(line);
+        return;
       }
       isLog = true;
+      count(record);
     });
     if (fault && !isLog)
       throw new UsageError(`Expected a log from fileLog, with one record on each line, but ${fault}.`);
@@ -57,4 +62,8 @@ export async function readReport(paths: readonly string[]): Promise<Report> {
   ].filter((notice) => typeof notice === "string");
   const summary = (tally: Tally): Summary | null => (tally.models.size > 0 ? summarize(tally) : null);
   return { version: 1, lines, notices, applied: summary(applied), observed: summary(observed) };
+}
+
+function isTornRecord(line: string): boolean {
+  return !line.endsWith("}") && RECORD_START.startsWith(line.slice(0, RECORD_START.length));
 }

@@ -69,16 +69,20 @@ export function editHistory(items: readonly unknown[], edits: Edits, toolbox: To
       if (!edit?.isRemoved) edited.push(edit ? editItem(item, edit, toolbox) : items[at]);
       continue;
     }
-    // Chat templates need the roles to alternate, so the text joins the message before it where it can.
     const role = isCall(item) ? "assistant" : "user";
-    const last = fieldsOf(edited.at(-1));
-    const joins =
-      last.role === role && (role === "assistant" ? listOf(last.content).every(isTextPart) : last === replayed);
-    const before = joins ? textOf(fieldsOf(edited.pop()).content).trimEnd() : "";
+    const before = canJoin(fieldsOf(edited.at(-1)), role, replayed)
+      ? textOf(fieldsOf(edited.pop()).content).trimEnd()
+      : "";
     replayed = { type: "message", role, content: [before, edit.asText].filter(Boolean).join("\n") };
     edited.push(replayed);
   }
   return edited;
+}
+
+/** Chat templates need the roles to alternate, so replayed text joins the message before it where it can. */
+function canJoin(last: Fields, role: "assistant" | "user", lastReplayed: Fields | undefined): boolean {
+  if (last.role !== role) return false;
+  return role === "assistant" ? listOf(last.content).every(isTextPart) : last === lastReplayed;
 }
 
 function editItem(item: Fields, edit: Edit, toolbox: Toolbox): Fields {

@@ -58,9 +58,8 @@ export function planEdits(
     add(step.call, forCall);
     if (step.result) add(step.result, forResult);
   }
-  for (const item of policy.mends ? items : []) {
-    if (item.type === "silence") add(item, item.isLast ? { isRemoved: true } : { text: SILENCE });
-  }
+  const silences = policy.mends ? items.filter((item) => item.type === "silence") : [];
+  for (const silence of silences) add(silence, silence.isLast ? { isRemoved: true } : { text: SILENCE });
   return edits;
 }
 

@@ -84,7 +84,8 @@ function chosenOption(text: string, { schema, disabled }: Standard): Judgement |
   return { answer: write(field === undefined ? option : { [field]: option }), repairs: [BARE_OPTION] };
 }
 
-function* judgeJson({ body, hasJson, hasWords, isWrapped }: Outline, standard: Standard): Asking<Judgement> {
+function* judgeJson(outline: Outline, standard: Standard): Asking<Judgement> {
+  const { body, hasJson, hasWords } = outline;
   const { schema, modelId, settings } = standard;
   const value = parseStrict(body);
   if (value !== undefined && isValid(value, body, standard)) return { answer: body };
@@ -102,17 +103,29 @@ function* judgeJson({ body, hasJson, hasWords, isWrapped }: Outline, standard: S
   if (limit) return { limit };
   if (calls.length > 1) return noAnswer("ambiguous");
   if (outcome === "clean") return { answer: body };
-  const repaired = outcome === "repaired" && { answer: calls[0]?.input ?? "", repairs, issues };
-  if (repaired && repairs.some(({ rule }) => rule !== "junk-key")) return repaired;
+  if (outcome !== "repaired") return yield* judgeAsSent(outline, standard, issues);
+  const repaired = { answer: calls[0]?.input ?? "", repairs, issues };
+  const onlyDropsKeys = repairs.every(({ rule }) => rule === "junk-key");
+  const validator = onlyDropsKeys && value !== undefined ? validatorOf(schema) : undefined;
+  const objections = validator && isPlainData(value, settings) && (yield* askerFor(schema)(value));
+  return objections && objections.length === 0 ? { answer: body } : repaired;
+}
 
+/** JSON that we couldn't repair stands if the user's validator takes it. Otherwise its faults are worth telling. */
+function* judgeAsSent({ body, isWrapped }: Outline, standard: Standard, issues: readonly Issue[]): Asking<Judgement> {
+  const { schema, settings } = standard;
+  const value = parseStrict(body);
   const sent = value ?? readWhole(body, settings.limits.depth, { bareStrings: true }).value;
-  if (typeof sent !== "object" || !sent || isHazardous(sent, settings.limits.depth)) return repaired || { issues };
+  if (!isPlainData(sent, settings)) return { issues };
   const objections = validatorOf(schema) && (yield* askerFor(schema)(sent));
   if (value !== undefined && objections?.length === 0) return { answer: body };
-  if (repaired) return repaired;
   const isUntouched = value !== undefined && standard.isAsSent && !isWrapped;
   if (isUntouched && !objections && hasOnlyExtraKeys(value, body, standard)) return { answer: body, issues };
   return { issues, faults: faultsIn(sent, schema, objections) };
+}
+
+function isPlainData(value: Json | undefined, { limits }: Standard["settings"]): value is Json {
+  return typeof value === "object" && value !== null && !isHazardous(value, limits.depth);
 }
 
 function isValid(value: Json, text: string, { schema, settings }: Standard): boolean {
