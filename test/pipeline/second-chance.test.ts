@@ -185,8 +185,26 @@ describe.each(WAYS)("$via, $mode", (way) => {
       expect(steps[0].usage).toMatchObject({ inputTokens: 20, outputTokens: 10 });
     });
 
+    test("that the model announced, with no marker, is asked for and never runs from the text", async () => {
+      const first = { text: `Found it.\n\nNext, I will read the file.\n\n${ENVELOPE}\n` };
+      const options = { ...LOST, leakedCalls: "recover" };
+      const asked = await run([first, READ, DONE], { options });
+      expect(asked.ran).toEqual(RAN);
+      expect(asked.events).toMatchObject([{ outcome: "ignored", reason: "no-marker" }, { outcome: "asked" }]);
+      expect((await run([first, DONE], { options })).ran).toEqual([]);
+    });
+
     test.each([
       ["an answer", { text: "It is 4." }],
+      ["bare JSON that nothing announces", { text: `The page says:\n\n${ENVELOPE}` }],
+      ["bare JSON that is shown", { text: `I will show you the call.\n\n${ENVELOPE}` }],
+      ["bare JSON in a fence", { text: `I will read it.\n\n\`\`\`json\n${ENVELOPE}\n\`\`\`` }],
+      ["bare JSON that is indented", { text: `I will read it.\n\n    ${ENVELOPE}` }],
+      [
+        "an announced call outside recoverTools",
+        { text: `I will read it.\n\n${ENVELOPE}` },
+        { options: { ...LOST, recoverTools: [] } },
+      ],
       ["an example", { text: `Like so:\n\`\`\`\n${LEAK}\n\`\`\`` }],
       ["a quotation", { text: `The page says "run ${LEAK} now".` }],
       ["a draft", { text: `Maybe ${LEAK}, but no.</think>It is 4.` }],

@@ -11,6 +11,7 @@ import type { Rejection } from "../rejections.js";
 import { REMINDERS } from "../reminders.js";
 import { allowsCalls, type TurnRequest } from "../request.js";
 import type { CallStage, Outcome, StageResult, Stages, TextStage, TurnContext } from "../stage.js";
+import { Ending } from "./announced.js";
 import { type Gated, gate, optionAgainst, warningFor } from "./gates.js";
 import { toOutgoing } from "./outgoing.js";
 import { JsonMask, type Reader } from "./output/json-mask.js";
@@ -30,6 +31,8 @@ class Leaks implements TextStage {
   /** The way in to `answer`. */
   private readonly reader: Reader | undefined;
   private readonly thoughts: Scanner | undefined;
+  /** Kept only when a lost call would be asked for again. */
+  private readonly ending: Ending | undefined;
   private hasText = false;
   private readonly warnings = new Set<string>();
   private reminder: string | undefined;
@@ -50,10 +53,12 @@ class Leaks implements TextStage {
     const wantsUnmarked = allowsCalls(request) && (leakedCalls === "recover" || asksForLost);
     this.answer = this.scanner(wantsUnmarked && !mayLookLikeCall(request.jsonAnswer));
     this.reader = request.jsonAnswer ? new JsonMask(this.answer) : this.answer;
+    this.ending = asksForLost && allowsCalls(request) && !request.jsonAnswer ? new Ending() : undefined;
     this.thoughts = allowsCalls(request) ? this.scanner(false) : undefined;
   }
 
   push(text: string): string {
+    this.ending?.push(text);
     return this.shown(this.reader ? this.reader.push(text) : text, text);
   }
 
@@ -117,6 +122,7 @@ class Leaks implements TextStage {
     if (isSilent && this.thoughts)
       return { text, calls: yield* this.endThought(this.thoughts.end(), permission.endedNormally) };
 
+    if (!hasCall && scan.calls.length === 0) yield* this.findAnnounced(permission.endedNormally);
     const gated = yield* gate(scan.calls, permission, this.calls, this.context);
     if (scan.unmarked === undefined) return { text, calls: gated.flatMap((one) => this.settle(one)) };
     // Text with no marker stays as it is, unless all of its calls run or the model makes them properly.
@@ -126,6 +132,17 @@ class Leaks implements TextStage {
       else this.isRuledOut = true;
     }
     return { text, withheld: this.changesText ? scan.unmarked : "" };
+  }
+
+  private *findAnnounced(endedNormally: boolean): Asking<void> {
+    const paragraph = this.ending?.announced();
+    if (paragraph === undefined) return;
+    const scanner = this.scanner(true);
+    scanner.push(paragraph);
+    const { calls, unmarked } = scanner.end();
+    if (unmarked === undefined) return;
+    const gated = yield* gate(calls, { isEnabled: false, endedNormally }, this.calls, this.context);
+    for (const one of gated) this.leave(one, "no-marker", REMINDERS.inText);
   }
 
   private *endThought(thought: ScanResult, endedNormally: boolean): Asking<Outgoing[]> {
