@@ -144,6 +144,14 @@ describe.each(WAYS)("$via, $mode", (way) => {
     }
   });
 
+  test.each([
+    fenced('{"error":"No such book."}'),
+    '<think>Hm.</think>{"error":"No such book."}',
+    fenced('{"type":"object","properties":{"note":{"type":"string"}}}'),
+  ])("makes no empty answer of %j where every field is optional", async (text) => {
+    expect(await ask(way, text, optional)).not.toHaveProperty("output");
+  });
+
   test("is not held to the effect of every other tool", async () => {
     const options = { toolEffects: { "*": "destroy" } };
     expect((await ask(way, '{"title":"Tides","tags":["sea"],"year":null}', { options })).output).toEqual(BOOK);

@@ -1,5 +1,5 @@
 import { readWhole } from "../../../json/reader.js";
-import { isHazardous, type Json, parseStrict, write } from "../../../json/value.js";
+import { isHazardous, isObject, type Json, parseStrict, write } from "../../../json/value.js";
 import { answerFaults } from "../../../repair/answer-faults.js";
 import { type RepairOptions, type RepairSettings, repairSettings } from "../../../repair/options.js";
 import { type Answer, type Asking, askerFor, validatorOf } from "../../../repair/question.js";
@@ -70,8 +70,23 @@ export function* judgeReasoning(text: string, standard: Standard): Asking<Judgem
 function* judgeOutline(outline: Outline | undefined, standard: Standard): Asking<Judgement> {
   if (!outline || (outline.isWrapped && standard.disabled.has(UNWRAPPED.rule))) return noAnswer("syntax");
   const judgement = chosenOption(outline.body, standard) ?? (yield* judgeJson(outline, standard));
+  const isChanged = outline.isWrapped || !standard.isAsSent || Boolean(judgement.repairs?.length);
+  if (isChanged && isAboutSomethingElse(parseStrict(judgement.answer ?? ""), standard.schema))
+    return noAnswer("unknown-key");
   if (!outline.isWrapped || judgement.answer === undefined) return judgement;
   return { ...judgement, repairs: [UNWRAPPED, ...(judgement.repairs ?? [])] };
+}
+
+/**
+ * `{"error": "not found"}` and a copy of the schema both pass where every field is optional and unknown keys are
+ * dropped. The application would take what is left for an answer.
+ */
+function isAboutSomethingElse(value: Json | undefined, schema: unknown): boolean {
+  const { declared, extraKeys } = shapeOf(schema);
+  if (!isObject(value) || declared.size === 0 || extraKeys === "open" || extraKeys === "record") return false;
+  const keys = Object.keys(value);
+  const isSchema = value.type === "object" && isObject(value.properties) && !declared.has("properties");
+  return isSchema || (keys.length > 0 && !keys.some((key) => declared.has(key)));
 }
 
 /** Text that is exactly one of a choice's options. A choice is a list of strings, or an object with one such field. */
