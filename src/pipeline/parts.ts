@@ -152,7 +152,7 @@ export interface HostNeeds {
   readonly refuses: "bad-json" | "bad-json-or-name" | "name";
   /** Who sends a second request: we do, and its response follows what has gone out, or the host does, and drops the first. */
   readonly resender: "relay" | "host";
-  /** The request can't take a reminder. Sending it again as it is helps only after a phantom call. */
+  /** The request can't take a reminder, or isn't safe to repeat. It is sent again only after a phantom call. */
   readonly isRequestFixed?: boolean;
   /** The host's names for the finish reasons after which its clients run calls. */
   readonly runsCallsAfter: readonly string[];

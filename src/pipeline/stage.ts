@@ -53,6 +53,13 @@ export interface Circumstances {
   readonly announced?: string | undefined;
 }
 
+/** What a response had brought when the server rejected it. */
+export interface LeadUp {
+  readonly text: string;
+  /** The calls that had begun. None of them runs. */
+  readonly calls: readonly ToolCall[];
+}
+
 export interface CallStage {
   /** Every native call as it goes on, for telling text copies of them. */
   readonly native: readonly ToolCall[];
@@ -78,6 +85,7 @@ export interface Outcome {
   readonly finish: Finish;
   /** The server refused what the model wrote, and a stage may still make use of it. */
   readonly rejection: Rejection | undefined;
+  readonly leadUp?: LeadUp;
   readonly hasCall: boolean;
   /** The model refused in words, in a field for that. */
   readonly isRefusal: boolean;

@@ -67,8 +67,14 @@ describe.each(MODES)("%s", (mode) => {
     expect({ requests: requests.length, ran }).toEqual({ requests: 1, ran: [] });
   });
 
-  test("a retry that fails gives its own error", async () => {
-    const script = (_, index) => (index === 0 ? phantom("Hm.") : JSON.parse("{"));
+  test("a retry that fails leaves the text as the answer", async () => {
+    const script = (_, index) => (index === 0 ? phantom("It is 4.") : JSON.parse("{"));
+    const { text, error, result } = await runAgent(mode, script);
+    expect({ text, error, finish: await result.finishReason }).toEqual({ text: "It is 4.", finish: "stop" });
+  });
+
+  test("with no text, a retry that fails gives its own error", async () => {
+    const script = (_, index) => (index === 0 ? phantom() : JSON.parse("{"));
     expect((await runAgent(mode, script)).error.message).toMatch(/JSON/);
   });
 });

@@ -8,7 +8,7 @@ import { SDK_NEEDS } from "./codec.js";
 import { withReminder } from "./history-edits.js";
 import { joinLayers, type Layer, withLayer } from "./layers.js";
 import { origins } from "./origins.js";
-import { paramsToSend, turnRequestOf } from "./request.js";
+import { isSentOnce, paramsToSend, turnRequestOf } from "./request.js";
 import type { GenerateResult, Model, Params, StreamResult } from "./shapes.js";
 import { type SpanListener, spanListener } from "./span.js";
 import { SdkStreamCodec } from "./stream-codec.js";
@@ -115,8 +115,9 @@ function exchangeFor<Body>(
   holds: HostNeeds["holds"],
   send: (params: Params) => PromiseLike<Body>,
 ): Exchange<Body> {
+  const needs = { ...SDK_NEEDS, holds, isRequestFixed: isSentOnce(layer.given) };
   return {
-    newTurn: () => pipeline.turn(turnRequestOf(layer.given, model), { ...SDK_NEEDS, holds }, span),
+    newTurn: () => pipeline.turn(turnRequestOf(layer.given, model), needs, span),
     resend: async (reminder) => ({ body: await send({ ...sent, prompt: withReminder(sent.prompt, reminder) }) }),
     signal: sent.abortSignal,
     validate: askValidator,

@@ -1,3 +1,4 @@
+import { isRecord } from "../../json/value.js";
 import { type Step, stepsIn } from "../../pipeline/history/past.js";
 import { rewritesSchemas } from "../../pipeline/options.js";
 import type { Pipeline } from "../../pipeline/pipeline.js";
@@ -31,6 +32,15 @@ export function turnRequestOf(given: Params, { modelId, provider }: Model): Turn
 function choiceOf({ type, toolName }: Params["toolChoice"] = { type: "auto" }): TurnRequest["toolChoice"] {
   if (type === "none" || type === "required") return type;
   return toolName === undefined ? undefined : { toolName };
+}
+
+/** A second request could do something twice: the server keeps this one's input, or runs MCP tools for it. */
+export function isSentOnce({ tools = [], providerOptions = {} }: Params): boolean {
+  const options = Object.values(providerOptions).filter(isRecord);
+  const namesMcpServer = options.some(({ mcpServers }) => Array.isArray(mcpServers) && mcpServers.length > 0);
+  return (
+    namesMcpServer || options.some(({ conversation }) => conversation) || tools.some(({ id }) => id?.endsWith(".mcp"))
+  );
 }
 
 /** The request as the model should see it. It is the same object when nothing has to change. */

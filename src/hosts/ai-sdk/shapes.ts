@@ -6,7 +6,12 @@ export type Metadata = Readonly<Record<string, unknown>>;
 
 export interface Params {
   readonly prompt: readonly unknown[];
-  readonly tools?: readonly { readonly type: string; readonly name: string; readonly inputSchema?: unknown }[];
+  readonly tools?: readonly {
+    readonly type: string;
+    readonly name: string;
+    readonly id?: string;
+    readonly inputSchema?: unknown;
+  }[];
   readonly toolChoice?: { readonly type: string; readonly toolName?: string };
   readonly responseFormat?: { readonly type: string; readonly schema?: unknown };
   readonly maxOutputTokens?: number;

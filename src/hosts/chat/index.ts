@@ -1,4 +1,4 @@
-import { listOf } from "../http/fields.js";
+import { listOf, offersHostedMcp } from "../http/fields.js";
 import type { Wire } from "../http/wire.js";
 import { ChatEncoder } from "./encoder.js";
 import { readHistory, withReminder } from "./history.js";
@@ -11,6 +11,7 @@ export const chat: Wire = {
   api: "chat",
   route: /\/chat\/completions\/?$/,
   needs: { holds: "arguments", refuses: "bad-json-or-name", runsCallsAfter: ["stop", "tool_calls", "function_call"] },
+  isSentOnce: offersHostedMcp,
   messagesOf: ({ messages }) => (Array.isArray(messages) ? messages : undefined),
   readHistory: ({ messages }) => readHistory(listOf(messages)),
   readRequest,

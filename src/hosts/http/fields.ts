@@ -63,3 +63,8 @@ export function textOf(content: unknown): string {
     .map((part) => stringOf(fieldsOf(part).text))
     .join("");
 }
+
+/** Whether a request has the server itself call an MCP server. An error doesn't say which of those calls have run. */
+export function offersHostedMcp({ tools }: Fields): boolean {
+  return listOf(tools).some((tool) => fieldsOf(tool).type === "mcp");
+}

@@ -15,7 +15,7 @@ export interface Wire {
   readonly needs: Omit<HostNeeds, "resender" | "isRequestFixed">;
   /** A wire that remembers responses keeps each credential's apart. `owner` is a digest of the credentials. */
   forOwner?(owner: string): Wire;
-  /** The server keeps this request's input, and would have it twice after a second request. */
+  /** A second request could do something twice: the server keeps this one's input, or runs MCP tools for it. */
   isSentOnce?(request: Fields): boolean;
 
   /** The messages of a request. Nothing, if the body isn't one of this API's. */

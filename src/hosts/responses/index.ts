@@ -1,4 +1,4 @@
-import type { Fields } from "../http/fields.js";
+import { type Fields, offersHostedMcp } from "../http/fields.js";
 import type { Wire } from "../http/wire.js";
 import { ResponsesDecoder } from "./decoder.js";
 import { type Asked, ResponsesEncoder } from "./encoder.js";
@@ -37,7 +37,7 @@ function wireFor(owner: string, links: Links, plainTools: boolean): Wire {
     route: /\/responses\/?$/,
     needs: { holds: "blocks", refuses: "bad-json-or-name", runsCallsAfter: ["completed"], wholeNumbers: true },
     forOwner: (other) => wireFor(other, links, plainTools),
-    isSentOnce: ({ conversation }) => Boolean(conversation),
+    isSentOnce: (given) => Boolean(given.conversation) || offersHostedMcp(given),
     messagesOf(given) {
       const isRequest = typeof given.input === "string" || Array.isArray(given.input) || Boolean(given.prompt);
       // A background response is fetched or resumed by other routes, which would give it as the server has it.

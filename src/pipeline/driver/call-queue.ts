@@ -1,3 +1,4 @@
+import type { ToolCall } from "../../base/tool.js";
 import type { Asking } from "../../repair/second-opinion.js";
 import type { CallDelta, CallEnd, CallStart, Emit, Outgoing, Part } from "../parts.js";
 import { makeRecord } from "../record.js";
@@ -39,6 +40,15 @@ export class CallQueue {
 
   get hasSentCall(): boolean {
     return this.writer.count > 0 || (this.holdsArguments && this.slots[this.head]?.isFlowing === true);
+  }
+
+  /** The client's calls that have begun and have not gone out, as far as they have come. */
+  get waiting(): ToolCall[] {
+    const slots = new Set([...this.slots.slice(this.head), ...this.open.values()]);
+    return [...slots].flatMap(({ start, end, streamed, isForeign }) => {
+      const sent = (end ?? start)?.toolName ?? "";
+      return isForeign ? [] : { toolName: this.stage.nameFor(sent) ?? sent, input: end?.input ?? streamed.toString() };
+    });
   }
 
   /** Sends a part that is not a call's, as soon as the host can take it. */

@@ -66,9 +66,14 @@ function* endAsUsual(
 }
 
 /** Held text and calls go on only if nothing takes their place. */
-function* endRejected({ text, isRefusal }: ReadResponse, part: FinishPart, rejection: Rejection): Asking<TextEnding> {
+function* endRejected(
+  { text, calls, isRefusal }: ReadResponse,
+  part: FinishPart,
+  rejection: Rejection,
+): Asking<TextEnding> {
   const unread = brokeOff(part) ? text.abort() : "";
-  const ending = yield* text.end({ finish: "cut", rejection, hasCall: false, isRefusal });
+  const leadUp = { text: text.shown, calls: calls.waiting };
+  const ending = yield* text.end({ finish: "cut", rejection, leadUp, hasCall: false, isRefusal });
   const isRescued = ending.calls.length > 0 || ending.isAnswer;
   return isRescued ? ending : { ...ending, withheld: unread + ending.withheld };
 }
@@ -143,8 +148,11 @@ function lastPart(response: ReadResponse, own: FinishPart, ending: TextEnding, b
   calls.add(ending.calls);
 
   if (barren?.rejection && !earlier) context.reporter.report({ outcome: "ignored", reason: "rejected" });
-  const finish = first?.finish ?? own;
-  const changes = first ? undefined : changesTo(response, own, ending, barren);
+  const phantom = barren && standingPhantom(response, own);
+  const finish = first?.finish ?? phantom ?? own;
+  let changes: Partial<FinishPart> | undefined;
+  if (phantom) changes = endPhantom(response, ending);
+  else if (!first) changes = changesTo(response, own, ending, barren);
   const warnings = [...new Set([...(earlier?.warnings ?? []), ...ending.warnings])];
   const { events } = context.reporter;
   if (!earlier && !changes) return { ...finish, warnings, events };
@@ -160,6 +168,12 @@ function standingResponse(
   if (!earlier || earlier.first.cause === "phantom") return undefined;
   const bringsText = barren.hasText || (barren.finish !== "cut" && withheld !== "");
   return bringsText && !barren.rejection ? undefined : earlier.first;
+}
+
+/** A phantom call with text was an answer for the plain client, so a second request that fails can't take that away. */
+function standingPhantom({ context, earlier, text }: ReadResponse, { failure }: FinishPart): FinishPart | undefined {
+  const hasGoneOut = context.host.resender === "relay" && earlier?.first.cause === "phantom" && earlier.shown.trim();
+  return failure && hasGoneOut && !text.hasText ? earlier.first.finish : undefined;
 }
 
 function changesTo(

@@ -1,7 +1,7 @@
 import type { Asking } from "../../repair/second-opinion.js";
 import type { Emit, Outgoing, Text, TextEdge } from "../parts.js";
 import type { Loss, Outcome, TextStage } from "../stage.js";
-import { Preamble } from "./preamble.js";
+import type { Preamble } from "./preamble.js";
 import { TextBlocks, type TextFilter } from "./text-blocks.js";
 
 // Anything longer is an answer, and is not worth a second request or the memory to compare it.
@@ -23,18 +23,16 @@ export class TextFlow implements TextFilter {
   shown = "";
   hasText = false;
   private readonly blocks: TextBlocks;
-  private readonly preamble: Preamble | undefined;
   private readonly changesText: boolean;
 
-  /** `earlier` is the text that has already gone out, from responses before this one. */
+  /** `preamble` has the text that has already gone out, from responses before this one. */
   constructor(
     private readonly stages: readonly TextStage[],
     private readonly emit: Emit,
-    earlier: string,
+    private readonly preamble: Preamble | undefined,
   ) {
     this.blocks = new TextBlocks(this, emit);
-    this.preamble = earlier === "" ? undefined : new Preamble(earlier);
-    this.changesText = earlier !== "" || stages.some((stage) => stage.changesText);
+    this.changesText = preamble !== undefined || stages.some((stage) => stage.changesText);
   }
 
   get isLong(): boolean {

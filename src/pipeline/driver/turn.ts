@@ -1,9 +1,11 @@
+import { parseStrict } from "../../json/value.js";
 import type { Asking } from "../../repair/question.js";
 import type { Failure, FailurePart, FinishPart, Part } from "../parts.js";
 import { rejectionIn } from "../rejections.js";
 import type { ResponseContext, Stages, TurnContext } from "../stage.js";
 import { CallQueue } from "./call-queue.js";
 import { conclude, type Earlier, mayRescue } from "./conclusion.js";
+import { Preamble } from "./preamble.js";
 import { TextFlow } from "./text-flow.js";
 
 /** What is left to do when a response has ended. */
@@ -43,11 +45,11 @@ export class Turn {
     };
     const textStages = stages.text.flatMap((make) => make(context, calls, response) ?? []);
     this.calls = new CallQueue(context, calls, (part) => this.output.push(part));
-    this.text = new TextFlow(
-      textStages,
-      this.calls.pass,
-      context.host.resender === "relay" ? (earlier?.shown ?? "") : "",
-    );
+    const shown = context.host.resender === "relay" ? earlier?.shown : undefined;
+    const preamble = shown
+      ? new Preamble(shown, context.request.jsonAnswer !== undefined && parseStrict(shown) !== undefined)
+      : undefined;
+    this.text = new TextFlow(textStages, this.calls.pass, preamble);
   }
 
   /** Takes any part but the finish. */

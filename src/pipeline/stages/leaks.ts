@@ -10,9 +10,10 @@ import type { Outgoing } from "../parts.js";
 import type { Rejection } from "../rejections.js";
 import { REMINDERS } from "../reminders.js";
 import { allowsCalls, type TurnRequest } from "../request.js";
-import type { CallStage, Outcome, StageResult, Stages, TextStage, TurnContext } from "../stage.js";
+import type { CallStage, LeadUp, Outcome, StageResult, Stages, TextStage, TurnContext } from "../stage.js";
 import { Ending } from "./announced.js";
 import { type Gated, gate, optionAgainst, warningFor } from "./gates.js";
+import { standsAlone } from "./lead-up.js";
 import { toOutgoing } from "./outgoing.js";
 import { JsonMask, type Reader } from "./output/json-mask.js";
 
@@ -79,8 +80,11 @@ class Leaks implements TextStage {
   }
 
   *end(outcome: Outcome): Asking<StageResult> {
-    const result = this.answer ? yield* this.endAnswer(this.answer.end(), outcome) : { text: "" };
-    const rescued = outcome.rejection?.of === "call" ? yield* this.rescue(outcome.rejection) : [];
+    const scan = this.answer?.end();
+    const result = scan ? yield* this.endAnswer(scan, outcome) : { text: "" };
+    const { rejection, leadUp: { text = "", calls = [] } = {} } = outcome;
+    const leadUp = { text, calls: [...calls, ...(scan?.calls ?? [])] };
+    const rescued = rejection?.of === "call" ? yield* this.rescue(rejection, leadUp) : [];
     const { reminder, isRuledOut } = this;
     const loss = reminder === undefined ? undefined : ({ cause: "lost-call", reminder } as const);
     return { ...result, calls: [...(result.calls ?? []), ...rescued], warnings: [...this.warnings], loss, isRuledOut };
@@ -160,7 +164,7 @@ class Leaks implements TextStage {
   }
 
   /** What the server took for a call runs only if it is nothing but whole calls, and each of them is then valid. */
-  private *rescue({ text = "", brokeSchema }: Rejection): Asking<Outgoing[]> {
+  private *rescue({ text = "", brokeSchema }: Rejection, leadUp: LeadUp): Asking<Outgoing[]> {
     const scanner = this.scanner(true);
     const prose = scanner.push(text);
     const scan = scanner.end();
@@ -169,6 +173,13 @@ class Leaks implements TextStage {
     const isSound = ({ verdict }: Passed): boolean =>
       verdict.issues.length === 0 && (verdict.outcome === "repaired" || (verdict.outcome === "clean" && !brokeSchema));
     const wanted = gated.filter(({ reason }) => reason !== "copy");
+    if (
+      !standsAlone(
+        wanted.map(({ call }) => call),
+        leadUp,
+      )
+    )
+      return [];
     return wanted.every(hasPassed) && wanted.every(isSound) ? wanted.flatMap((one) => this.run(one, true)) : [];
   }
 
