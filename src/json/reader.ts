@@ -1,4 +1,4 @@
-import { decodeString, decodeTwice, TEXT_FIELD } from "./escapes.js";
+import { decodeString, decodeTwice } from "./escapes.js";
 import { Lexer } from "./lexer.js";
 import {
   clashes,
@@ -10,6 +10,7 @@ import {
   parseStrict,
   setOwn,
 } from "./value.js";
+import { namesTheValue } from "./variables.js";
 
 export interface Dialect {
   /** Accept strings with no quotes. Elsewhere a bare word is a variable, and no value. */
@@ -45,8 +46,6 @@ const NOT_A_BARE_STRING = [
   // Each may be a word for nothing, or a value.
   /^(?:undefined|NaN|-?Infinity|nil|none|)$/i,
 ];
-// Where text is expected, `fileContent` names it and is not the text.
-const VARIABLE = /^[a-z]+[A-Z_]\w*$/;
 const ESCAPED_QUOTE = '\\"';
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids them inside strings
 const CONTROL = /[\x00-\x1f]/;
@@ -231,7 +230,7 @@ export class JsonReader extends Lexer {
     this.pos = start;
     const text = this.run(BARE_STRING).trim();
     if (this.pos === this.text.length || NOT_A_BARE_STRING.some((sign) => sign.test(text))) return undefined;
-    if (VARIABLE.test(text) && TEXT_FIELD.test(this.field?.slice(-16) ?? "")) return undefined;
+    if (namesTheValue(text, this.field?.slice(-32) ?? "")) return undefined;
     this.liberties.add("quotes");
     this.sawBareString = true;
     return text;

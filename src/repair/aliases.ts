@@ -26,6 +26,11 @@ const GROUPS = [
 // These mean too many things to be the target of a rename.
 const LOOSE = new Set(["from", "to", "data", "name", "text"]);
 const FOR_REQUIRED_PATTERN = new Set(["glob", "include", "name", "filename"]);
+// With these values the key says how to act, and is not the command or the new text.
+const SETTINGS = new Map([
+  ["shell", /^(?:\/[\w/]{1,32}\/)?(?:(?:ba|z|da|fi)?sh|cmd|powershell|pwsh|python3?|node|true|false)$/i],
+  ["replace", /^(?:true|false|all|first|once)$/i],
+]);
 
 export function aliasTable(...custom: (Aliases | undefined)[]): AliasTable {
   const table = new Map<string, Set<string>>();
@@ -66,6 +71,7 @@ export function suitsGroup(key: string, field: string, sent: Json, fitted: Json)
   const group = GROUPS.find((names) => names.includes(from) && names.includes(to))?.[0];
   if (group === undefined || group === "ignorecase") return true;
   if (group === "offset" || group === "limit") return typeof fitted !== "string";
+  if (typeof sent === "string" && SETTINGS.get(from)?.test(sent)) return false;
   const isQuotedNumber = numberOf(sent) !== undefined && typeof fitted === "string";
   return typeof fitted !== "boolean" && !(isQuotedNumber && LOOSE.has(from));
 }
@@ -76,6 +82,16 @@ export function isOtherKindOfPath(key: string, field: string, { description }: S
   if (sent === undefined) return false;
   const wanted = kindOfPath(field) ?? kindOfPath(description) ?? kindOfPath(toolName);
   return (sent === "file" && wanted === "directory") || (sent === "directory" && wanted === "file");
+}
+
+/** A name or a glob of files is no pattern for text, and a regular expression is no glob. */
+export function isOtherKindOfPattern(key: string, field: string, shape: Shape): boolean {
+  if (field !== "pattern") return false;
+  const { description } = shape.field(field);
+  const [isRegex, isGlob] = [/\b(?:regexp?|regular expression)/i.test(description), /\bglob/i.test(description)];
+  if (fold(key) === "regex") return isGlob && !isRegex;
+  const replacesText = [...shape.declared].some((name) => /^(?:replace|new)/i.test(name));
+  return FOR_REQUIRED_PATTERN.has(fold(key)) && replacesText;
 }
 
 // Each as a word in any case style. A plural doesn't count: `list_files` takes a directory.

@@ -1,5 +1,12 @@
 import { equal, type Json, type JsonObject, setOwn } from "../json/value.js";
-import { isOtherKindOfPath, type Meaning, meaningOf, suitsGroup, TEMPLATE_TOKEN } from "./aliases.js";
+import {
+  isOtherKindOfPath,
+  isOtherKindOfPattern,
+  type Meaning,
+  meaningOf,
+  suitsGroup,
+  TEMPLATE_TOKEN,
+} from "./aliases.js";
 import { type Fix, hasWrongKeys, OMIT, type Site } from "./rule.js";
 import { withoutEdgeTokens } from "./rules/template-token.js";
 import { quote } from "./wording.js";
@@ -30,6 +37,7 @@ function claimOf(key: string, { fields, byAlias }: Meaning, site: Site<JsonObjec
   // Where the schema welcomes more keys, one with a name of its own is data.
   if (byAlias && shape.extraKeys === "open" && !hasWrongKeys(site)) return undefined;
   if (byAlias && isOtherKindOfPath(key, field, shape.field(field), call.toolName)) return undefined;
+  if (byAlias && isOtherKindOfPattern(key, field, shape)) return undefined;
 
   const value = valueUnder(key, object);
   const fitted = call.asField(site, field, value);

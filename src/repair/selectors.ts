@@ -14,6 +14,8 @@ const LOCATOR =
   /\b(?:(?:uu)?ids?|key|slug|number|sku|user ?name|owner|repo|repository|project|table|namespace|bucket)$/;
 const MAX_KEY_LENGTH = 100;
 const REMARK = /\b(?:reason|comment|note)s?$/;
+// These say how or why a change is made, and are none themselves.
+const MANNER = /^(?:notify(?: \w+)?|send (?:notification|update)s?|silent|dry run|force|confirm|reason)$/;
 
 /** Whether the value at a place says which things the call acts on, or lies inside one that does. */
 export function isSelector(place: Place | undefined, tool: ToolName): boolean {
@@ -21,9 +23,11 @@ export function isSelector(place: Place | undefined, tool: ToolName): boolean {
   return (typeof place.key === "string" && selects(place.key, tool)) || isSelector(place.parent, tool);
 }
 
-/** Whether a call's arguments hold anything apart from selectors and empty objects. */
+/** Whether a call's arguments hold anything apart from selectors, empty objects and the manner of the change. */
 export function changesSomething(root: Json, shape: Shape, tool: ToolName): boolean {
-  return holdsAChange(isObject(root) ? without(root, locatorsIn(shape, tool)) : root, tool);
+  if (!isObject(root)) return holdsAChange(root, tool);
+  const manners = Object.keys(root).filter((key) => MANNER.test(wordsIn(key).join(" ")) && !isSubject(key, tool));
+  return holdsAChange(without(root, [...locatorsIn(shape, tool), ...manners]), tool);
 }
 
 /** The required fields that say what to change, as `owner`, `repo` and `issue_number` do on `update_issue`. */

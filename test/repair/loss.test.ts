@@ -104,6 +104,7 @@ const TABLE = {
     beside("id", integer, null, "create_or_update"),
     plain({ ...A, where: null }),
     ["update_ticket", closed({ id: integer, "due?": string }), { id: 7, due: null }],
+    ["update_event", closed({ id: integer, "room?": string, "notify?": boolean }), { id: 7, room: null, notify: true }],
     ["patchUser", closed({ userId: integer, set: closed({ "bio?": string }) }), { userId: 7, set: { bio: null } }],
     ["set_due_date", closed({ task_id: integer, "due?": string }), { task_id: 7, due: null }],
     ["set_due_date", closed({ parent_task_id: integer, "due?": string }), { parent_task_id: 7, due: null }],

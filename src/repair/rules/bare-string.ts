@@ -1,9 +1,12 @@
+import { roleOf } from "../../schema/roles.js";
 import { ARRAY, OBJECT, STRING } from "../../schema/shape.js";
 import { OMIT, type Rule } from "../rule.js";
 import { soleField } from "./root-list.js";
 
 // Such a string is a failed attempt at the whole object, not one of its values.
 const LOOKS_STRUCTURED = /^\s*(?:\{|\[\s*[{["']|"|```)|^\s*(?:undefined|\[object Object\])?$/;
+// Words for the user, which are no command, path or id.
+const SPEAKS = /^(?:I(?:['’]ll|['’]m| will| am| need| cannot| can['’]t)|Let me|Let['’]s|Sure,|Sorry,) /;
 
 export const bareString: Rule = {
   id: "bare-string",
@@ -15,6 +18,7 @@ export const bareString: Rule = {
     if (place || typeof value !== "string" || !shape.admits(OBJECT) || LOOKS_STRUCTURED.test(value)) return undefined;
     const field = soleField(shape, shape.required.size > 0 ? STRING | ARRAY : STRING);
     if (field === undefined || namesAField(value, shape.declared)) return undefined;
+    if (SPEAKS.test(value) && ["command", "path", "id"].includes(roleOf(field, shape.field(field)))) return undefined;
     const fitted = call.asField(site, field, value);
     return fitted === undefined || fitted === OMIT ? undefined : { value: { [field]: value } };
   },

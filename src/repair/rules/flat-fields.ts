@@ -13,6 +13,7 @@ interface Home {
 
 // Each key is tried against each field.
 const MAX_STRAYS = 64;
+const HOLDS_CHANGES = /^(?:changes|updates?|patch|set|new_?values)$/i;
 // The objects made here. Their keys are never nested again, which in a recursive schema would have no end.
 const made = new WeakSet<JsonObject>();
 
@@ -64,6 +65,8 @@ function moveInto({ field, inList, keys }: Home, site: Site<JsonObject>): Fix | 
   const sent = own(object, field);
   const existing = sent ?? {};
   if (!isObject(existing) || (inList && !isEmpty(existing))) return undefined;
+  // Beside the changes that were sent, `email` may say whom to change and not what.
+  if (!isEmpty(existing) && HOLDS_CHANGES.test(field)) return undefined;
   const moved = Object.fromEntries(keys.map((key) => [key, object[key] ?? null]));
   const nested = merge(existing, moved);
   if (!nested) return undefined;

@@ -1,4 +1,4 @@
-import { isEmpty, type JsonObject } from "../../json/value.js";
+import { isEmpty, type Json, type JsonObject } from "../../json/value.js";
 import { fieldName } from "../../schema/place.js";
 import { roleOf } from "../../schema/roles.js";
 import { ARRAY, STRING } from "../../schema/shape.js";
@@ -21,6 +21,7 @@ export const lines: Rule = {
       (role === "content" && !/json|data|payload/i.test(name) && !expectsJson(holder));
     // A plural may be a list of texts, and lines that bring their own newline may want no other.
     if (!isText || /(?<!content)s$/i.test(name)) return undefined;
+    if (mayBeRow(value, holder)) return undefined;
     // One word on every line is a list of codes or files, and no program.
     if (
       role === "text" &&
@@ -33,6 +34,12 @@ export const lines: Rule = {
       : undefined;
   },
 };
+
+/** Beside a `.csv` path, items with no separator in them may be the cells of one row. */
+function mayBeRow(items: readonly Json[], holder: JsonObject | undefined): boolean {
+  const isTable = Object.values(holder ?? {}).some((value) => typeof value === "string" && /\.[ct]sv$/i.test(value));
+  return isTable && items.length > 1 && !items.some((item) => /[,;\t]/.test(String(item)));
+}
 
 /** Beside a `.json` path or a URL, a list may be the document itself. */
 function expectsJson(holder: JsonObject | undefined): boolean {

@@ -1,20 +1,32 @@
 import { NUMBER as NUMBER_TEXT } from "../../json/reader.js";
 import { isUnsafeInteger } from "../../json/value.js";
 import { meets } from "../../schema/bounds.js";
+import { fieldName } from "../../schema/place.js";
+import { wordsOf } from "../../schema/roles.js";
+import type { Shape } from "../../schema/shape.js";
 import { convert, type Rule } from "../rule.js";
+
+// `"20.00"` is a price in dollars, and as a count of cents it would be a hundredth of that.
+const PRICE = /\.\d\d$/;
+const MINOR_UNIT = /\b(?:cents|pence|(?:smallest|minor)(?: currency)? units?)\b/i;
 
 export const quotedScalar: Rule = {
   id: "quoted-scalar",
   advice: "Send numbers and booleans without quotes.",
   class: "keeps",
   on: "mismatch",
-  fix({ value, shape }) {
+  fix({ value, shape, place }) {
     if (typeof value !== "string" || value.length > 64) return undefined;
     const text = value.trim();
+    if (PRICE.test(text) && countsMinorUnits(fieldName(place), shape)) return undefined;
     const scalar = /^(?:true|false)$/i.test(text) ? text.length === 4 : exactNumber(text);
     return scalar !== undefined && meets(scalar, shape) ? convert(value, scalar) : undefined;
   },
 };
+
+function countsMinorUnits(name: string, shape: Shape): boolean {
+  return MINOR_UNIT.test(`${wordsOf(name).join(" ")} ${shape.description}`);
+}
 
 /** The number that the text spells, unless holding it would change a digit. */
 export function exactNumber(text: string): number | undefined {

@@ -1,6 +1,6 @@
 import { isEmpty, isObject } from "../../json/value.js";
 import { fieldName } from "../../schema/place.js";
-import { isProse, type Role, roleOf } from "../../schema/roles.js";
+import { fold, isProse, type Role, roleOf } from "../../schema/roles.js";
 import { ARRAY, typeOf } from "../../schema/shape.js";
 import { isNullWord, type Rule } from "../rule.js";
 
@@ -22,6 +22,11 @@ const JOINS_CLAUSES = /, (?:then|but|so|which|because|please) /;
 const SEARCH = /(?:query|queries|search|searches)$/i;
 // A file, an address, a pattern or a number, and not a word.
 const TOKEN = /\w[.@/:=]\w|[*/]|^[.#@-]\w|\d/;
+// Such words mean an empty list, and as an item they would say the opposite.
+const NOTHING =
+  /^\s*(?:none|null|nil|undefined|n\/a|nothing|unknown|not (?:applicable|available|specified|provided|mentioned|found)|-|)\.?\s*$/i;
+const NONE_FOUND =
+  /^(?:no [\w ]{1,40}|none) (?:found|detected|mentioned|specified|provided|identified|listed|reported)\.?$/i;
 
 export const wrapInList: Rule = {
   id: "wrap-in-list",
@@ -33,6 +38,7 @@ export const wrapInList: Rule = {
     // In a list of lists, `[1, 2]` may be one row or two.
     if (typeof place?.key !== "string") return undefined;
     if (typeof value === "string" && mayBeSeveral(value, fieldName(place), roleOf(place.key, shape))) return undefined;
+    if (typeof value === "string" && meansNoItems(value, place.key) && !shape.item(0).options) return undefined;
     // An object with numbered keys, or round a list, is a list that lost its shape.
     if (isObject(value) && shape.item(0).declared.size === 0 && Object.keys(value).some((key) => /^\d+$/.test(key))) {
       return undefined;
@@ -40,6 +46,11 @@ export const wrapInList: Rule = {
     return { value: [value] };
   },
 };
+
+function meansNoItems(text: string, name: string): boolean {
+  if (text.length > 64) return false;
+  return NOTHING.test(text) || NONE_FOUND.test(text) || fold(text) === fold(`no ${name}`);
+}
 
 function mayBeSeveral(text: string, name: string, role: Role): boolean {
   if (BROKEN_CONTAINER.test(text) && !(role === "command" && SHELL_TEST.test(text))) return true;

@@ -181,6 +181,8 @@ export default {
       [BASH, "ls -la", { command: "ls -la" }],
     ],
     leaves: [
+      ...["filePath", "file_path", "path", "string"].map((word) => [READ, `{"path": ${word}}`]),
+      [WRITE, '{"path": "/a", "content": result}'],
       [WRITE, { path: "/a", content: "“curly” and 'single'" }],
       [BASH, "{'command': 'it's'}"],
       [BASH, "{command: echo a, b}"],

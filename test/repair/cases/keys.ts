@@ -82,6 +82,10 @@ export default {
       [EXEC, { command: "ls", cwd: "/a" }, { cmd: "ls", workdir: "/a" }],
     ],
     leaves: [
+      [BASH, { shell: "python" }],
+      [closed({ old_string: string, new_string: string }), { old_string: "a", replace: "all" }],
+      [closed({ pattern: string, replacement: string }), { filename: "a.ts", replacement: "b" }],
+      [closed({ pattern: { ...string, description: "A glob" } }), { regex: ".*log" }],
       [READ, { file: "/a", file_path: "/b" }],
       [READ, { ...A, file: "/b" }],
       [READ, { path: null, file: "/b" }],
@@ -128,6 +132,7 @@ export default {
       ],
     ],
     leaves: [
+      [closed({ changes: closed({ "email?": string, "role?": string }) }), { email: "a", changes: { role: "b" } }],
       [closed({ "home?": closed({ city: string }), "work?": closed({ city: string }) }), { city: "Oslo" }],
       [EDIT, { ...A, edits: [{ oldText: "a", newText: "b" }], oldText: "c", newText: "d" }],
       [closed({ "path?": boolean, inner: closed({ path: boolean }) }), { file: true, inner: { path: true } }],

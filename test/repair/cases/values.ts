@@ -106,6 +106,8 @@ export default {
       fix({ anyOf: [integer, list(integer)] }, "5", 5),
     ],
     leaves: [
+      leave({ ...integer, description: "Amount in cents" }, "20.00"),
+      leave(integer, "20.00", "priceCents"),
       ...["007", "0x10", "1,000", "5px", "NaN", "1e999", "1e-999", "9007199254740993", "0.1234567890123456789"].map(
         (text) => leave(number, text),
       ),
@@ -121,7 +123,7 @@ export default {
       `{"v":${digits}}`,
       { v: digits },
     ]),
-    leaves: [leave(string, true), leave({ type: ["integer", "string"], maximum: 9 }, 10)],
+    leaves: [leave(string, true), leave(string, 5, "where"), leave({ type: ["integer", "string"], maximum: 9 }, 10)],
   },
   "whole-number": {
     fixes: [
@@ -235,6 +237,7 @@ export default {
       [BASH, '"[ -f a ] && echo {b}"', { command: "[ -f a ] && echo {b}" }],
     ],
     leaves: [
+      [BASH, `"I'll list the files"`],
       [WRITE, '"/a"'],
       [closed({ "a?": string, "b?": string }), '"x"'],
       [READ, '"path=/a"'],
@@ -248,6 +251,7 @@ export default {
       ...["script", "oldText", "new_string"].map((name) => fix(string, ["a()", "b"], "a()\nb", name)),
     ],
     leaves: [
+      [WRITE, { path: "/a.csv", content: ["name", "age"] }],
       leave(string, ["ls", "-la"], "command"),
       leave(string, ["a", "b"], "city"),
       leave(string, ["SAVE10", "SAVE20"], "code"),
@@ -308,6 +312,8 @@ export default {
       fix(list(string), "a b", ["a b"]),
       fix(list(string), "Ann Lee", ["Ann Lee"], "users"),
       fix(list(integer), 5, [5]),
+      fix(list(oneOf("none", "all")), "none", ["none"]),
+      fix(list(string), "No smoking", ["No smoking"], "rules"),
       fix(list(string), "[id].tsx", ["[id].tsx"]),
       fix(list(string), "*.{ts,js}", ["*.{ts,js}"]),
       fix(list(string), "Well, is it done?", ["Well, is it done?"], "questions"),
@@ -322,6 +328,9 @@ export default {
       [EDIT, { ...A, edits: { old_string: "a", new_string: "" } }, { ...A, edits: [{ oldText: "a", newText: "" }] }],
     ],
     leaves: [
+      ...["none", "N/A", " ", "Not specified", "No errors", "No problems found."].map((sent) =>
+        leave(list(string), sent, "errors"),
+      ),
       leave(list(string), "a.ts, b.ts"),
       leave(list(string), "a\nb"),
       ...["*.env, *.key", "*.env *.key"].map((sent) => leave(list(string), sent, "exclude_patterns")),
