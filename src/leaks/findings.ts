@@ -4,6 +4,7 @@ import { orphanOf } from "./bodies/index.js";
 import type { RawCall } from "./cursor.js";
 import type { Body, Grammar } from "./grammar.js";
 import { MOST_PASSED_OVER, type PassedOver } from "./passed-over.js";
+import { asksLeave, isUnsettled } from "./second-thoughts.js";
 import { closesQuotation, END_OF_VALUE, endOfAside, holdsResult, RESULT_TOKEN } from "./signs.js";
 
 export interface LeakedCall extends ToolCall {
@@ -13,7 +14,10 @@ export interface LeakedCall extends ToolCall {
   readonly doubtful: boolean;
   /** No prose comes after it. */
   readonly endsText: boolean;
-  /** Its last value may run on through a damaged call after it. Only a tool that reads can afford that. */
+  /**
+   * Its last value may run on through a damaged call after it, or the model's words show that it hasn't settled on it.
+   * Only a tool that reads can afford that.
+   */
   readonly ambiguous: boolean;
   /** The text that the model wrote for it. Where one piece of markup holds several calls, the first has it all. */
   readonly markup: string;
@@ -112,6 +116,11 @@ export class Findings {
     const lastProse = pieces.findLastIndex(hasText);
     const lastLeft = pieces.findLastIndex((piece) => piece.calls.length === 0);
     const mayRunOn = this.mayRunOn();
+    const waitsForUser = asksLeave(pieces.at(-1)?.after ?? "");
+    const isOpenToDoubt = ({ grammar, after }: Piece, at: number): boolean =>
+      waitsForUser ||
+      isUnsettled(pieces[at - 1]?.after ?? this.head, after) ||
+      (grammar !== undefined && mayRunOn(grammar.body));
     const calls = pieces.flatMap((piece, at) =>
       piece.calls.map(({ tool, input }, index) => ({
         toolName: tool?.name ?? "",
@@ -119,7 +128,7 @@ export class Findings {
         grammar: piece.grammar?.id ?? "",
         doubtful: at < firstSure || at >= firstUntrusted,
         endsText: at > lastProse && at > lastLeft,
-        ambiguous: piece.grammar !== undefined && mayRunOn(piece.grammar.body),
+        ambiguous: isOpenToDoubt(piece, at),
         markup: index === 0 ? piece.markup.trim().replace(TURN_ENDS, "").trimEnd() : "",
       })),
     );

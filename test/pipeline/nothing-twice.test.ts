@@ -36,6 +36,26 @@ describe.each(WAYS)("$via, $mode", (way) => {
       expect({ ran, error }).toEqual({ ran: runs ? [["read", { path: "a" }]] : [] });
     });
 
+  test.each([
+    ["If you confirm, I'll run:\nCALL", false],
+    ["I won't run this:\nCALL", false],
+    ["Earlier I called:\nCALL\nand it worked.", false],
+    ["For example:\nCALL", false],
+    ["CALL\nWait, that's the wrong file.", false],
+    ["CALL\nScratch that.", false],
+    ["CALL\n\nDo you want me to proceed?", false],
+    ["You confirmed, so I'll run it:\nCALL", true],
+    ["Wait, that was the wrong file. Let me fix it:\nCALL", true],
+    ["CALL\nActually, I'll also check the log afterwards.", true],
+    ["CALL\nLet me know if you want me to do more.", true],
+  ])("in %j a call that writes runs: %s", async (words, runs) => {
+    const schema = z.object({ path: z.string() });
+    const settings = { options: { leakedCalls: "recover" }, schemas: { read: schema, save: schema } };
+    const ranIn = async (call) => (await converse(way, [{ text: words.replace("CALL", call) }, DONE], settings)).ran;
+    expect(await ranIn(printed("a").replace("read", "save"))).toHaveLength(runs ? 1 : 0);
+    expect(await ranIn(printed("a"))).toHaveLength(1);
+  });
+
   test("rejected calls that go round in a loop are asked for again", async () => {
     const loop = ["a", "b", "a", "b"].map(printed).join("\n");
     const { ran, text } = await converse(way, [failing(500, unparsed(loop)), DONE]);
