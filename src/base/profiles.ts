@@ -22,6 +22,8 @@ export const modelProfiles: readonly ModelProfile[] = [
   { model: /(?:^|[^a-z]|chat)glm/i, quirks: ["anchors", "arg-tags"] },
   { model: /gemma/i, quirks: ["quote-tokens"] },
   { model: /grok/i, quirks: ["html-entities"] },
+  // Their stock chat templates leave past calls out, so the model wouldn't see what it did.
+  { model: /granite[-_ ]?3\.3|smollm3/i, quirks: [], replayRecovered: "text" },
 ];
 
 export function hasQuirk(profiles: readonly ModelProfile[], modelId: string, quirk: Quirk): boolean {

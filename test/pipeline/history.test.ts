@@ -114,6 +114,17 @@ describe.each(WAYS)("$via, $mode", (way) => {
     },
   );
 
+  test.each([
+    ["granite3.3:2b", {}, "user"],
+    ["HuggingFaceTB/SmolLM3-3B", {}, "user"],
+    ["granite3.3:2b", { replayRecovered: "call" }, "tool"],
+    ["granite-4.0-micro", {}, "tool"],
+  ])("%s under %o reads a recovered call's result from the %s", async (modelId, options, role) => {
+    const { requests } = await converse(way, [{ text: LEAK }, DONE], { options: { ...RECOVER, ...options }, modelId });
+    const advice = role === "user" ? "make the next tool call now" : "Use the tool-calling interface";
+    expect(requests[1].messages.at(-1)).toMatchObject({ role, content: expect.stringContaining(advice) });
+  });
+
   test("a note is given once, unless it is about another tool or a fault that wasn't repaired", async () => {
     const schema = z.object({ path: z.string() });
     const call = (name, input) => ({ name, input: JSON.stringify(input) });

@@ -6,6 +6,9 @@ import { makeRecord } from "../record.js";
 // A small model takes a bare correction for an error, and repeats a call that has already run.
 const LEAK_NOTE =
   "You wrote this call as text. It was read as a tool call and its result follows, so do not send it again. Use the tool-calling interface for later calls.";
+// A call is replayed as text when the server has no such interface. Small models there tend to claim steps that never ran.
+const REPLAYED_NOTE =
+  "You wrote this call as text, and it was read as a tool call. If the task needs another step, make the next tool call now. Never report a step that has no result yet.";
 const REJECTED_NOTE =
   "The server could not take this call as you wrote it. It was put right and its result follows, so do not send it again.";
 
@@ -49,5 +52,10 @@ function noteOn({ issues, error }: Verdict, note: string | undefined, found: Fou
   if (!found) return note;
   // A tool with no validator runs all the same, so the note has to carry a recovered call's error.
   if (error !== undefined && issues.some(({ code }) => code !== "unknown-key")) return error;
-  return [found.wasRejected ? REJECTED_NOTE : LEAK_NOTE, note].filter(Boolean).join("\n");
+  return [howItWasFound(found), note].filter(Boolean).join("\n");
+}
+
+function howItWasFound({ wasRejected, text }: Found): string {
+  if (wasRejected) return REJECTED_NOTE;
+  return text === undefined ? LEAK_NOTE : REPLAYED_NOTE;
 }

@@ -1,6 +1,6 @@
 // What a server of the Responses API sends.
 
-export const USAGE = { input_tokens: 10, output_tokens: 5, total_tokens: 15 };
+const USAGE = { input_tokens: 10, output_tokens: 5, total_tokens: 15 };
 
 export const text = (value: string) => ({ type: "output_text", text: value, annotations: [] });
 export const message = (...content: (string | object)[]) => ({
