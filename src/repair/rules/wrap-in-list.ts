@@ -1,6 +1,6 @@
 import { isEmpty, isObject } from "../../json/value.js";
 import { fieldName } from "../../schema/place.js";
-import { fold, isProse, type Role, roleOf } from "../../schema/roles.js";
+import { fold, isProse, type Role, roleOf, wordsOf } from "../../schema/roles.js";
 import { ARRAY, typeOf } from "../../schema/shape.js";
 import { isNullWord, type Rule } from "../rule.js";
 
@@ -11,6 +11,11 @@ const ARGUMENT_VECTOR = /^(?:command|cmd|args|argv|arguments|flags)$/i;
 // Things whose names have no spaces, unlike labels or cities.
 const ONE_WORD_EACH =
   /(?:packages|dependencies|modules|branches|scopes|permissions|roles|users|usernames|hosts|tables|services)$/i;
+// What a call must leave alone. If two names were taken for one, it would act on both.
+const SPARED = /(?:^|_)(?:keep|except|exclude|ignore|skip|preserve|retain|protect)(?:e?d|s)?(?:_|$)/;
+// Things whose names have no slash, unlike branches or packages. `roles/editor` is one name.
+const NO_SLASH = /(?:roles|permissions|users|usernames|tables|environments)$/i;
+const SLASHED_WORDS = /^(?!roles\/)[a-z_-]+(?: ?\/ ?[a-z_-]+)+$/i;
 const LOWER_CASE_WORDS = /^[a-z\d_-]+(?: +[a-z\d_-]+)+$/;
 // The commas in `*.{ts,js}` and `a{1,2}` are part of one pattern.
 const BRACES = /\{[^{}]{0,200}\}/g;
@@ -62,8 +67,13 @@ function mayBeSeveral(text: string, name: string, role: Role): boolean {
   if (text.includes("\n")) return true;
   if (role === "command") return false;
   if (role === "path" || role === "id") return /[\s|]/.test(bare) || SEPARATOR.test(bare);
-  if (ONE_WORD_EACH.test(name) && LOWER_CASE_WORDS.test(bare)) return true;
-  return !isSentence(bare, name) && listsThings(bare, role);
+  return listsNames(bare, name) || (!isSentence(bare, name) && listsThings(bare, role));
+}
+
+/** The field's name shows that plain words in it are several items. */
+function listsNames(bare: string, name: string): boolean {
+  if (NO_SLASH.test(name) && SLASHED_WORDS.test(bare)) return true;
+  return LOWER_CASE_WORDS.test(bare) && (ONE_WORD_EACH.test(name) || SPARED.test(wordsOf(name).join("_")));
 }
 
 function listsThings(bare: string, role: Role): boolean {

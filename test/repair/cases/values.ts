@@ -312,6 +312,8 @@ export default {
       fix(list(string), "a b", ["a b"]),
       fix(list(string), "Ann Lee", ["Ann Lee"], "users"),
       fix(list(integer), 5, [5]),
+      fix(list(string), "roles/editor", ["roles/editor"], "roles"),
+      fix(list(string), "feature/login", ["feature/login"], "keep"),
       fix(list(oneOf("none", "all")), "none", ["none"]),
       fix(list(string), "No smoking", ["No smoking"], "rules"),
       fix(list(string), "[id].tsx", ["[id].tsx"]),
@@ -331,6 +333,8 @@ export default {
       ...["none", "N/A", " ", "Not specified", "No errors", "No problems found."].map((sent) =>
         leave(list(string), sent, "errors"),
       ),
+      ...["keep", "excludeLabels", "ignored"].map((name) => leave(list(string), "main dev", name)),
+      leave(list(string), "admin/editor", "roles"),
       leave(list(string), "a.ts, b.ts"),
       leave(list(string), "a\nb"),
       ...["*.env, *.key", "*.env *.key"].map((sent) => leave(list(string), sent, "exclude_patterns")),
