@@ -1,8 +1,10 @@
 // The hosts themselves run in test/real-hosts. These are the cases that one session there can't show.
 import { afterEach, expect, test, vi } from "vitest";
 import { scriptedFetch } from "../../examples/support/scripted-server.js";
-import plugin from "../../src/hosts/opencode/index.js";
+import { freshOpenCodePlugin } from "../support/opencode.js";
 import { ASK, CHAT_URL, LEAK } from "./fetch/support.js";
+
+const plugin = await freshOpenCodePlugin();
 
 afterEach(() => vi.unstubAllGlobals());
 

@@ -1,5 +1,6 @@
 import { vi } from "vitest";
 import type openCodePlugin from "../../../src/hosts/opencode/index.js";
+import { freshOpenCodePlugin } from "../../support/opencode.js";
 import { BASE_URL, onEveryWire, post } from "./http.js";
 
 type Plugin = typeof openCodePlugin;
@@ -8,17 +9,9 @@ let upstream: () => Promise<Response>;
 let plugin: Plugin | undefined;
 let globalFetch: typeof fetch = () => upstream();
 
-/** 1.x wraps the global `fetch` once for each copy of the module, so this takes a copy that no other test shares. */
-async function load(): Promise<Plugin> {
-  vi.resetModules();
-  const loaded = await import("../../../src/hosts/opencode/index.js");
-  vi.resetModules();
-  return loaded.default;
-}
-
 /** Runs with the plugin, and with the global `fetch` that it has seen so far. */
 async function inOpenCode(server: typeof upstream, run: (plugin: Plugin) => Promise<Response>) {
-  plugin ??= await load();
+  plugin ??= await freshOpenCodePlugin();
   upstream = server;
   vi.stubGlobal("fetch", globalFetch);
   try {

@@ -91,11 +91,15 @@ describe.each([false, true])("the openai client, stream: %s", (stream) => {
     expect(requests).toHaveLength(count);
   });
 
-  test("passes on the error that a retry gets", async () => {
-    const { fetch, requests } = scriptedFetch([phantom]);
-    const limited = Response.json({ error: { message: "Slow down." } }, { status: 429 });
-    const wrapped = createRepairFetch({ fetch: async (...args) => (requests.length > 0 ? limited : fetch(...args)) });
-    await expect(complete(clientFor(wrapped), stream)).rejects.toThrow("Slow down.");
+  test("passes on the error that a retry gets, unless the phantom had text", async () => {
+    const afterFailedRetry = (first) => {
+      const { fetch, requests } = scriptedFetch([first]);
+      const limited = Response.json({ error: { message: "Slow down." } }, { status: 429 });
+      const wrapped = createRepairFetch({ fetch: async (...args) => (requests.length > 0 ? limited : fetch(...args)) });
+      return complete(clientFor(wrapped), stream);
+    };
+    await expect(afterFailedRetry({ finish: "tool_calls" })).rejects.toThrow("Slow down.");
+    expect(await afterFailedRetry(phantom)).toMatchObject({ text: "Let me look.", finish: "stop" });
   });
 
   test("does not retry once aborted", async () => {

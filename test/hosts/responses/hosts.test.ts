@@ -1,10 +1,12 @@
 // The proxy and the OpenCode plugin have no code of their own for this API. The table of gates runs on them too.
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import plugin from "../../../src/hosts/opencode/index.js";
 import { loopback } from "../../support/loopback.js";
+import { freshOpenCodePlugin } from "../../support/opencode.js";
 import { startProxy } from "../../support/proxy.js";
 import { call, respond, responseOf } from "./server.js";
 import { ASK, RESPONSES_URL } from "./support.js";
+
+const plugin = await freshOpenCodePlugin();
 
 afterEach(() => vi.unstubAllGlobals());
 
