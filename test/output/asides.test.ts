@@ -1,6 +1,7 @@
 // Model-written lead-ins and remarks.
 import { expect, test } from "vitest";
 import { isAside } from "../../src/pipeline/stages/output/asides.js";
+import { outlineOf } from "../../src/pipeline/stages/output/outline.js";
 
 test.each([
   "Here is the record:",
@@ -83,3 +84,11 @@ test.each([
   "...",
   `Here is the ${"very ".repeat(100)}long record:`,
 ])("keeps %j", (text) => expect(isAside(text)).toBe(false));
+
+test.each([
+  ["Here is the summary of the paper [12].", undefined],
+  ["Here is the summary of the paper[1, 2]", undefined],
+  ["Here is the list: [12]", "[12]"],
+  ["The answer is [12].", "[12]"],
+  ["```json [12]```", "[12]"],
+])("in %j the list is %j", (text, body) => expect(outlineOf(text)?.body).toBe(body));

@@ -8,6 +8,8 @@ import { convert, type Rule } from "../rule.js";
 
 // `"20.00"` is a price in dollars, and as a count of cents it would be a hundredth of that.
 const PRICE = /\.\d\d$/;
+// In much of Europe, `"1.500"` is fifteen hundred. As a fraction it would have no need of its last zero.
+const THOUSANDS = /^-?[1-9]\d{0,2}\.\d\d0$/;
 const MINOR_UNIT = /\b(?:cents|pence|(?:smallest|minor)(?: currency)? units?)\b/i;
 
 export const quotedScalar: Rule = {
@@ -18,6 +20,7 @@ export const quotedScalar: Rule = {
   fix({ value, shape, place }) {
     if (typeof value !== "string" || value.length > 64) return undefined;
     const text = value.trim();
+    if (THOUSANDS.test(text)) return undefined;
     if (PRICE.test(text) && countsMinorUnits(fieldName(place), shape)) return undefined;
     const scalar = /^(?:true|false)$/i.test(text) ? text.length === 4 : exactNumber(text);
     return scalar !== undefined && meets(scalar, shape) ? convert(value, scalar) : undefined;

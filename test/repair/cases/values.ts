@@ -104,8 +104,11 @@ export default {
       fix({ type: "array", items: [integer, string] }, ["1", "2"], [1, "2"]),
       fix({ type: "array", prefixItems: [string], items: boolean }, ["true", "true"], ["true", true]),
       fix({ anyOf: [integer, list(integer)] }, "5", 5),
+      ...["0.500", "3.142"].map((text) => fix(number, text, Number(text))),
     ],
     leaves: [
+      leave(number, "1.500"),
+      leave(integer, "2.000"),
       leave({ ...integer, description: "Amount in cents" }, "20.00"),
       leave(integer, "20.00", "priceCents"),
       ...["007", "0x10", "1,000", "5px", "NaN", "1e999", "1e-999", "9007199254740993", "0.1234567890123456789"].map(

@@ -1,10 +1,10 @@
 import { parseStrict } from "../../../json/value.js";
 import { shapeOf } from "../../../schema/shape.js";
 import { TextBuffer } from "../../driver/text-buffer.js";
-import { isAside, LONGEST_ASIDE } from "./asides.js";
+import { LONGEST_ASIDE } from "./asides.js";
 import { continuation } from "./continuation.js";
 import { Follower } from "./follower.js";
-import { isBlank, jsonStart } from "./outline.js";
+import { hasLeadIn, isBlank, jsonStart } from "./outline.js";
 import { closerIn, possibleTag } from "./thought.js";
 
 /** The text that may be the answer, and how much of it has gone out. */
@@ -123,5 +123,5 @@ export class AnswerText {
 /** Where the JSON starts, if what comes before it may be dropped. Otherwise -1. */
 function openingOf(text: string): number {
   const start = jsonStart(text);
-  return start >= 0 && isAside(text.slice(0, start)) ? start : -1;
+  return start >= 0 && hasLeadIn(text, start) ? start : -1;
 }

@@ -16,6 +16,7 @@ export interface Outline {
 const UP_TO_JSON = /^\s*(?:```\w*\s+)?"|[{[]/;
 // `[No answer]` is a remark, although a lenient reader would make a list of it.
 const WORDS_IN_BRACKETS = /^\[\s*(?!(?:true|false|null|none)\b)\p{L}/iu;
+const MID_SENTENCE = /\p{L}(?<!\b(?:is|are|json)) ?$/iu;
 const FENCES = /(?:```+|~~~+)(?:\w*(?=\s)|json)?|`/gi;
 const FENCED = /^```\w*\s([^`]*)```$/;
 
@@ -25,6 +26,12 @@ export const isBlank = (text: string): boolean => !/[^ \t\r\n]/.test(text);
 export function jsonStart(text: string): number {
   const match = UP_TO_JSON.exec(text);
   return match ? match.index + match[0].length - 1 : -1;
+}
+
+/** Whether the text before the JSON at `start` may be dropped. A bracket in mid-sentence is a citation, as in `the paper [12]`. */
+export function hasLeadIn(text: string, start: number): boolean {
+  const before = text.slice(0, start);
+  return isAside(before) && !(text[start] === "[" && MID_SENTENCE.test(before));
 }
 
 /** There is none if the text round the JSON may matter. */
@@ -37,7 +44,8 @@ export function outlineOf(text: string): Outline | undefined {
   const last = text[start] === '"' ? text.lastIndexOf('"') : Math.max(text.lastIndexOf("}"), text.lastIndexOf("]"));
   const end = last > start ? last + 1 : text.length;
   const [before, body, after] = [text.slice(0, start), text.slice(start, end), text.slice(end)];
-  if (WORDS_IN_BRACKETS.test(body) || !isAside(before) || !isAside(after.replace(/^\s*,\s*$/, ""))) return undefined;
+  if (WORDS_IN_BRACKETS.test(body) || !hasLeadIn(text, start) || !isAside(after.replace(/^\s*,\s*$/, "")))
+    return undefined;
   const hasWords = /\S/.test(`${before} ${after}`.replace(FENCES, ""));
   return { body, hasJson: true, isWrapped: !isBlank(before + after), hasWords };
 }
