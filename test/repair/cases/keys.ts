@@ -19,6 +19,7 @@ const welcoming = (schema) => ({ ...schema, additionalProperties: true });
 const E = { oldText: "a", newText: "b" };
 const EDIT_ALL = closed({ edits: list(closed({ oldText: string, newText: string })), "all?": boolean });
 const NOTE = closed({ title: string, body: string, "draft?": boolean });
+const OBJECT = { type: "object" };
 const RECORD = { type: "object", properties: { dryRun: boolean }, additionalProperties: boolean };
 const timeout = (description, name = "timeout?") => closed({ [name]: { ...integer, description } });
 const EXEC = closed({ cmd: string, "shell?": string, "workdir?": string });
@@ -37,6 +38,8 @@ export default {
       [READ, { ...A, arguments: A }, A],
       [READ, { ...A, arguments: {} }, A],
       [closed({}), { name: "tool", arguments: {} }, {}],
+      [closed({ path: string, "type?": string }), { type: "function", arguments: A }, { type: "function", ...A }],
+      [closed({ path: string, "required?": boolean }), { required: true, properties: A }, { required: true, ...A }],
     ],
     leaves: [
       [closed({ input: READ }), { input: A }],
@@ -47,6 +50,18 @@ export default {
       [LS, { ...A, params: { colour: "red", dryRun: false } }],
       [welcoming(LS), { ...A, params: { dryRun: false } }],
       [{ type: "object" }, { arguments: A }],
+      [closed({ source: READ }), { source: { arguments: A } }],
+      [READ, { backup: A }],
+      [open({ path: string }), { arguments: A, params: { path: "/b" } }],
+      [closed({ filter: OBJECT, "limit?": integer }), { properties: { filter: OBJECT, limit: 5 } }],
+      [{ ...LS, additionalProperties: OBJECT }, { params: { dryRun: true } }],
+      [LS, { params: { colour: { red: 1 } } }],
+      [LS, { ...A, params: {} }],
+      ...[{ type: "directory" }, { kind: "function" }, { required: true }].map((key) => [
+        READ,
+        { ...key, arguments: A },
+      ]),
+      [READ, { force: true, properties: A }],
     ],
   },
   "key-spelling": {
@@ -80,6 +95,8 @@ export default {
       [welcoming(READ), { file: "/a" }, A],
       [LS, { directory: "/a" }, A],
       [EXEC, { command: "ls", cwd: "/a" }, { cmd: "ls", workdir: "/a" }],
+      [WRITE, { Path: "/a", text: "b" }, { ...A, content: "b" }],
+      [READ, { file: "/a</arg_value>" }, { path: "/a</arg_value>" }],
     ],
     leaves: [
       [BASH, { shell: "python" }],
@@ -104,6 +121,9 @@ export default {
       [closed({ old_string: string, new_string: string }), { from: 3, to: 7 }],
       [open({ "replace?": boolean }), { new: true }],
       [open({ "start?": string }), { offset: "+02:00" }],
+      [WRITE, { file: "/a", file_path: "/b", content: "/b" }],
+      [open({ path: string }), { file: "/a", file_path: "/b", title: "/b" }],
+      [closed({ "content?": string, "body?": string }), { body: "a", text: "b" }],
     ],
   },
   "dotted-key": {
@@ -114,12 +134,16 @@ export default {
         { ...A, edits: [{ oldText: "a", newText: "b" }] },
       ],
       [closed({ o: closed({ a: integer, b: integer }) }), { o: { a: 1 }, "o[b]": "2" }, { o: { a: 1, b: 2 } }],
+      [closed({ o: OBJECT }), { "o.rows[0][0]": 1 }, { o: { rows: [[1]] } }],
+      [closed({ userInfo: OBJECT }), { "user_info.age": 1 }, { userInfo: { age: 1 } }],
+      [welcoming(open({ o: OBJECT })), { "o.a": 1, "notes.txt": 2 }, { o: { a: 1 }, "notes.txt": 2 }],
     ],
     leaves: [
       [closed({ ids: list(integer) }), { "ids[0]": 1, "ids[2]": 3 }],
       [closed({ o: closed({ a: integer }) }), { o: { a: 1 }, "o.a": 2 }],
       [closed({ o: { type: "object" } }), { "o.__proto__.a": 1 }],
       [closed({ files: { type: "object" } }), { files: { "a.ts": 1 } }],
+      [closed({ o: OBJECT }), { "o.constructor.name": "a" }],
     ],
   },
   "flat-fields": {
@@ -141,6 +165,20 @@ export default {
       [closed({ set: closed({ "state?": string }), "where?": { type: "object" } }), { set: {}, state: "a" }],
       [closed({ set: closed({ "state?": string }), "where?": welcoming(READ) }), { set: {}, state: "a" }],
       [EDIT, { ...A, old_string: "a", new_string: "b", replace_all: true }],
+      [open({ "when?": closed({ zone: string }) }), { zone: "z" }],
+      [
+        closed({
+          "home?": closed({ "city?": string, "zip?": string }),
+          "work?": closed({ "city?": string, "desk?": string }),
+        }),
+        { city: "Oslo", zip: "0150", desk: "4" },
+      ],
+      ...[
+        { "where?": { anyOf: [closed({ id: integer }), string] } },
+        { "labels?": { anyOf: [RECORD, string] } },
+        { "extra?": welcoming(READ) },
+      ].map((rival) => [closed({ set: closed({ "state?": string }), ...rival }), { set: {}, state: "a" }]),
+      [closed({ edits: list(open({ oldText: string, newText: string })) }), { edits: [E], oldText: "c", newText: "d" }],
     ],
   },
   "key-unit": {
@@ -163,6 +201,9 @@ export default {
       [timeout("In seconds"), { timeout: 1, timeoutMs: 5000 }],
       [timeout("", "timeoutMs"), { timeout: 5 }],
       [closed({ wait: { ...number, description: "In minutes" } }), { wait_seconds: 20 }],
+      [closed({ "timeout_ms?": integer, "timeout_seconds?": integer }), { timeout_minutes: 1 }],
+      [closed({ minutes: integer }), { hours: 2 }],
+      [closed({ retry_delay_ms: integer }), { retry_timeout_seconds: 1 }],
     ],
   },
   "junk-key": {
@@ -184,6 +225,17 @@ export default {
       [READ, { ...A, backup: "/a" }],
       [closed({ force: boolean }), { force: true, dry_run: true }],
       [LS, { ...A, extra: null }],
+      ...[
+        { name: "other" },
+        { username: "tool" },
+        { tools: "tool" },
+        { copy_path: "/a" },
+        { additionalProperties: true },
+        { fields: ["path"] },
+      ].map((key) => [READ, { ...A, ...key }]),
+      [closed({ source: READ }), { source: { ...A, name: "tool" } }],
+      [closed({ path: string, "content?": string, "body?": string }), { ...A, text: "" }],
+      [READ, { ...A, $schema: "https://a.example/?from=https://json-schema.org/" }],
     ],
   },
   "swallowed-field": {
@@ -196,6 +248,7 @@ export default {
       ],
       [WRITE, { path: "/a</arg_value><arg_key>content</arg_key><arg_value>b" }, { ...A, content: "b" }],
       [READ, { path: "/a</path>" }, A],
+      [NOTE, { title: 'T</title><parameter name="body">B</parameter>' }, { title: "T", body: "B" }],
     ],
     leaves: [
       [NOTE, { title: "<title>T</title>", body: '<body class="a">B</body>' }],
@@ -210,6 +263,11 @@ export default {
       [NOTE, { title: 'T</title><parameter name="colour">red', body: "B" }],
       [NOTE, { title: 'T</title><parameter name="body">other', body: "B" }],
       [NOTE, { title: "T", body: '<parameter name="a">1</parameter><parameter name="draft">true</parameter>' }],
+      [open({ path: string }), { ...A, title: "T</title>" }],
+      [READ, { path: "</path>" }],
+      [NOTE, { title: "T", body: "<body>B</body>\n</invoke>" }],
+      [NOTE, { title: 'T</title><parameter name="body">a</parameter><parameter name="body">b' }],
+      [open({ to: string, body: string }), { to: 'a</to><parameter name="body">B</parameter><parameter name="bcc">b' }],
     ],
   },
   "glued-pairs": {
@@ -231,6 +289,9 @@ export default {
       [READ, { "offset=1,limit,path": "/a" }],
       [READ, { ...A, "limit=5": 6 }],
       [{ type: "object" }, { "a=1,b": 2 }],
+      [READ, { offset: 5, limit: 5, "offset=120,path": "/a" }],
+      [open({ path: string }), { "page=2,path": "/a" }],
+      [READ, { "path</arg_key><arg_value>/a</arg_value><arg_key>": "" }],
     ],
   },
   "parent-field": {
@@ -288,6 +349,19 @@ export default {
         { edits: [{ oldText: "a", ...A }] },
       ],
       [closed({ content: string, files: list(READ) }), { files: [{ ...A, text: "b" }] }],
+      [
+        closed({ path: string, edits: list({ ...open({ oldText: string }), additionalProperties: string }) }),
+        { edits: [{ oldText: "a", ...A }] },
+      ],
+      [
+        closed({ path: string, edits: { ...EDIT.properties.edits, type: ["string", "array"] } }),
+        { edits: JSON.stringify([{ ...E, ...A }]) },
+      ],
+      [
+        closed({ path: string, files: list(closed({ "path?": string, limit: integer })) }),
+        { files: [{ file: "/a", limit: 1 }] },
+      ],
+      [closed({ "file?": string, "directory?": string, edits: EDIT.properties.edits }), { edits: [{ ...E, ...A }] }],
     ],
   },
 };

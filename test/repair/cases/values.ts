@@ -25,11 +25,7 @@ const ITEM = closed({ id: integer });
 export default {
   "no-arguments": {
     fixes: ["", " ", "null", '""', "[]", "None", '"null"'].map((input) => [closed({ "v?": string }), input, {}]),
-    leaves: [
-      [READ, ""],
-      [READ, "null"],
-      [closed({}), "0"],
-    ],
+    leaves: [[READ, ""], [READ, "null"], [closed({}), "0"], leave(closed({ "id?": integer }), null)],
   },
   "absent-value": {
     fixes: [
@@ -118,6 +114,8 @@ export default {
       leave({ ...integer, maximum: 9 }, "10"),
       ...["yes", "1", 1].map((sent) => leave(boolean, sent)),
       leave({ anyOf: [integer, list(string)] }, "5"),
+      leave(number, "1.00000000000000000001"),
+      ...["not false", "true or false"].map((text) => leave(boolean, text)),
     ],
   },
   "number-text": {
@@ -162,6 +160,7 @@ export default {
         [WRITE, { ...A, content: "a &amp;&amp; b" }],
         leave(list(string), ["grep", "&amp;"], "command"),
       ].map((row) => [...row, { model: "grok-4" }]),
+      [BASH, { command: "&amp;gt; a" }, { model: "grok-4" }],
     ],
   },
   "enum-spelling": {
@@ -205,6 +204,8 @@ export default {
       leave(oneOf("UTC-1", "UTC+2"), "UTC 1"),
       leave(oneOf("C++", "C#"), "c"),
       leave(oneOf("closed"), "close"),
+      leave(oneOf("in_progress", "in-progress"), "In Progress"),
+      leave(oneOf("null", "zero"), null),
     ],
   },
   "typed-value": {
@@ -221,12 +222,15 @@ export default {
     leaves: [
       leave(list(closed({ sku: string })), { gift: { sku: "a" } }),
       [closed({ v: list(closed({ sku: string })) }), '{"v":{"9":{"sku":"9"},"7":{"sku":"7"}}}'],
+      leave(list(closed({ sku: string })), { a: { sku: "a" }, gift: { sku: "b" } }),
     ],
   },
   "root-list": {
     fixes: [
       [READ, [A], A],
       [closed({ ids: list(integer) }), [1, 2], { ids: [1, 2] }],
+      [READ, [JSON.stringify(A)], A],
+      [closed({ ids: list(integer) }), [1], { ids: [1] }],
     ],
     leaves: [
       [READ, [A, { path: "/b" }]],
@@ -246,6 +250,9 @@ export default {
       [READ, '"path=/a"'],
       [READ, '"/a'],
       [closed({}), '"x"'],
+      [closed({ "a?": string, "b?": nullable(string) }), '"x"'],
+      [closed({ "tags?": list(string) }), '"x"'],
+      ...["'path': /a", "read path=/a"].map((text) => [READ, JSON.stringify(text)]),
     ],
   },
   lines: {
@@ -263,6 +270,9 @@ export default {
       leave(string, ["a\n", "b\n"], "content"),
       leave(string, [], "content"),
       [WRITE, { path: "/a.json", content: ["a", "b"] }],
+      leave(string, ["Hi Ann", "Hi Bob"], "messages"),
+      leave(string, ["a\n", "b"], "content"),
+      [closed({ url: string, content: string }), { url: "http://a.example", content: ["a", "b"] }],
     ],
   },
   "json-text": {
@@ -288,6 +298,17 @@ export default {
       [WRITE, { path: "/a.md", content: { title: "T", sections: ["a"] } }],
       leave(string, { type: "text", text: "hi" }, "content"),
       [WRITE, `{"path":"/a","content":{'a': True}}`],
+      [WRITE, { path: "/a.json", content: {} }],
+      leave({ ...string, description: "A JSON file" }, { a: 1 }, "path"),
+      leave({ type: ["string", "object"], maxProperties: 1 }, { a: 1, b: 2 }, "payload"),
+      ...["url", "method", "title"].map((key) => [
+        closed({ [key]: string, content: string }),
+        { [key]: "a", content: { a: 1 } },
+      ]),
+      ...[{ text: "Hi" }, { subject: "Hi", html: "<p>Hi</p>" }].map((body) => [
+        closed({ url: string, body: string }),
+        { url: "/issue/1", body },
+      ]),
     ],
   },
   "single-item": {
@@ -300,6 +321,8 @@ export default {
       leave(list(string), { 0: "a", 2: "c" }),
       leave(list({}), { 1: "a" }),
       leave({ type: "object" }, { 0: "a" }),
+      leave(string, { 0: "a" }),
+      leave({ type: ["array", "object"], maxProperties: 1 }, { 0: "a", 1: "b" }),
     ],
   },
   "item-wrapper": {
@@ -307,8 +330,14 @@ export default {
       fix(list(string), { item: ["a", "b"] }, ["a", "b"]),
       fix(list(ITEM), { item: { id: 1 } }, [{ id: 1 }]),
       fix(list(string), { items: ["a"] }, ["a"]),
+      fix(list(string), { tags: ["a"] }, ["a"], "tags"),
     ],
-    leaves: [leave(closed({ item: string }), { item: "a" }), leave(list(string), { item: "a", other: "b" })],
+    leaves: [
+      leave(closed({ item: string }), { item: "a" }),
+      leave(list(string), { item: "a", other: "b" }),
+      leave(list(string), { exclude: ["a"] }),
+      ...[null, ""].map((item) => leave(list(string), { item }, "v?")),
+    ],
   },
   "wrap-in-list": {
     fixes: [
@@ -331,6 +360,13 @@ export default {
       fix(list(string), "[ -f a ] && make", ["[ -f a ] && make"], "commands"),
       fix(list(closed({ item: string })), { item: "a" }, [{ item: "a" }]),
       [EDIT, { ...A, edits: { old_string: "a", new_string: "" } }, { ...A, edits: [{ oldText: "a", newText: "" }] }],
+      ...[closed({ item: string }), { type: "object", additionalProperties: string }].map((item) =>
+        fix(list({ anyOf: [string, item] }), { item: "a" }, [{ item: "a" }]),
+      ),
+      ...[{ type: "object" }, { ...open({ "id?": string }), additionalProperties: { type: "object" } }].map((item) =>
+        fix(list(item), { a: { id: "a" } }, [{ a: { id: "a" } }]),
+      ),
+      fix(list({}), { a: { id: "a" } }, [{ a: { id: "a" } }]),
     ],
     leaves: [
       ...["none", "N/A", " ", "Not specified", "No errors", "No problems found."].map((sent) =>
@@ -354,6 +390,14 @@ export default {
       leave(list(string), "None"),
       leave(list(list(integer)), [1, 2]),
       leave(list(integer), "many"),
+      leave({ type: ["string", "array"], maxLength: 2 }, "abc"),
+      ...[{ 10: "a" }, { 1: "a", last: "b" }].map((sent) => leave(list({}), sent)),
+      ...["lint,test ", "build:{a,b},test"].map((sent) => leave(list(string), sent, "commands")),
+      ...["[ -f a ]", "a@x.example  b@x.example", "https://a.example & https://b.example", "red, Dark blue."].map(
+        (sent) => leave(list(string), sent),
+      ),
+      leave(list(string), "abc def", "ids"),
+      ...["big cats, small dogs", "big  cats, dogs"].map((sent) => leave(list(string), sent, "queries")),
     ],
   },
   "auto-link": {
@@ -381,6 +425,10 @@ export default {
         leave(string, "^1.2.0$", "version"),
         leave(string, "^a$", "content"),
         leave({ ...string, description: "A regex for the path" }, "^a$", "path"),
+        [READ, { path: "^/a" }],
+        [READ, { path: "^$" }],
+        leave(string, "^a$"),
+        leave({ ...string, maxLength: 2 }, "^a$", "pattern"),
       ].map((row) => [...row, { model: "glm-5" }]),
     ],
   },
