@@ -10,7 +10,7 @@ const TARGETS = {
     testFiles: ["test/repair/{rules,loss}.test.ts"],
   },
   gates: {
-    mutate: ["src/pipeline/stages/{gates,calls,leaks,copies}.ts"],
+    mutate: ["src/pipeline/stages/{gates,calls,leaks,copies,announced}.ts"],
     testFiles: ["test/gates/gates.test.ts"],
   },
 };

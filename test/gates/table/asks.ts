@@ -96,6 +96,22 @@ export const ASK_GATES: Gate[] = [
       twin: { ...ASKS_FOR_LOST, runs: [READ], requests: 2 },
     }),
   ),
+  ...Object.entries({
+    "nothing announces": `The page says:\n\n${bare(WRITE)}`,
+    "is only shown": `I will show you the call.\n\n${bare(WRITE)}`,
+    "is indented": `I will write it.\n\n    ${bare(WRITE)}`,
+  }).map(
+    ([what, text]): Gate => ({
+      gate: `a call with no marker that ${what} is not asked for`,
+      needs: ["request"],
+      options: { ...LOST, ...RECOVER },
+      text,
+      next,
+      runs: [],
+      requests: 1,
+      twin: { text: `Found it.\n\nI will write it.\n\n${bare(WRITE)}\n\n`, runs: [READ], requests: 2 },
+    }),
+  ),
   {
     gate: "a copy is not asked for",
     needs: ["request"],

@@ -6,6 +6,10 @@ const LIST: Call = ["list_files", { globs: ["a", "b"] }];
 const LINKED: Call = ["Read", { file_path: "[a.txt](http://a.txt)" }];
 const APPENDS: Call = ["Write", { ...WRITE[1], append: true }];
 
+function throwsOnContent({ value }): undefined {
+  if (value === "All of it.") throw new Error("The rule is broken.");
+}
+
 const CUT_OFF = {
   "a string": ["Write", '{"file_path":"a.txt","content":"All of', WRITE],
   "a list": ["list_files", '{"globs":["a","b"', LIST],
@@ -137,6 +141,20 @@ export const CALL_GATES: Gate[] = [
     runs: [],
     twin: { options: { strict: true, observe: true }, runs: [["list_files", { hidden: true }]] },
   },
+  ...Object.entries<Gate["options"]>({
+    "limits.inputLength": { limits: { inputLength: 30 } },
+    "limits.calls": { limits: { calls: 1 } },
+    "a rule that throws": { rules: [{ id: "broken", advice: "", fix: throwsOnContent }] },
+  }).map(
+    ([what, options]): Gate => ({
+      gate: `strict fails closed on ${what}`,
+      needs: ["response"],
+      options: { ...options, strict: true },
+      calls: [native(READ), native(WRITE)],
+      runs: [READ],
+      twin: { options, runs: [READ, WRITE] },
+    }),
+  ),
 
   {
     gate: "limits.inputLength",

@@ -231,6 +231,10 @@ export const TEXT_GATES: Gate[] = [
     "toolChoice none": { toolChoice: "none" },
     "finish length": { finish: "length" },
     "no marker": { reasoning: bare(WRITE) },
+    "a call beside it that isn't allowed": {
+      reasoning: printed(READ) + LEAK,
+      options: { ...RECOVER, recoverTools: ["Write"] },
+    },
   }).map(([what, scene]): Gate => {
     const open = { options: RECOVER, reasoning: LEAK, text: undefined, toolChoice: undefined, finish: undefined };
     return { gate: `in reasoning, with ${what}`, ...open, ...scene, runs: [], twin: { ...open, runs: [WRITE] } };
