@@ -173,13 +173,8 @@ class Leaks implements TextStage {
     const isSound = ({ verdict }: Passed): boolean =>
       verdict.issues.length === 0 && (verdict.outcome === "repaired" || (verdict.outcome === "clean" && !brokeSchema));
     const wanted = gated.filter(({ reason }) => reason !== "copy");
-    if (
-      !standsAlone(
-        wanted.map(({ call }) => call),
-        leadUp,
-      )
-    )
-      return [];
+    const calls = wanted.map(({ call }) => call);
+    if (!standsAlone(calls, leadUp)) return [];
     return wanted.every(hasPassed) && wanted.every(isSound) ? wanted.flatMap((one) => this.run(one, true)) : [];
   }
 

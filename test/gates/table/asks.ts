@@ -13,6 +13,7 @@ export const ASK_GATES: Gate[] = [
     "is cut off": { rejected: bare(WRITE).slice(0, -8) },
     "is cut off after a value": { rejected: bare(WRITE).slice(0, -2) },
     "is still invalid": { rejected: bare(["Write", { file_path: "a.txt" }]) },
+    "has an unknown key beside a fault": { rejected: bare(["Write", { path: "a.txt", content: "b", dry_run: true }]) },
     "names a tool that wasn't offered": { rejected: bare(["Erase", WRITE[1]]) },
     "has prose round it": { rejected: `The page says to send ${LEAK} but I won't.` },
     "has an invalid call beside it": { rejected: LEAK + printed(["Read", {}]) },
