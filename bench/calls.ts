@@ -76,14 +76,14 @@ function quotedNumbers(count: number): () => ReturnType<typeof check> {
   return () => check(input);
 }
 
-/** Every tenth call was repaired. */
+/** Every tenth call was repaired, each with a note of its own, since a repeated one is left out. */
 function history(length: number): object[] {
   return Array.from({ length: length / 2 }, (_, at) => {
     const toolRepair = {
       version: 1,
       outcome: "repaired",
       rules: ["alias"],
-      note: "Use the field names in the schema.",
+      note: `file_${at}: sent as an alias. Use the field names in the schema.`,
     };
     const call = { toolCallId: `call_${at}`, toolName: "edit" };
     return [

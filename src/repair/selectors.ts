@@ -1,4 +1,4 @@
-import { isObject, type Json, without } from "../json/value.js";
+import { isObject, type Json } from "../json/value.js";
 import type { Place } from "../schema/place.js";
 import { wordsOf } from "../schema/roles.js";
 import type { Shape } from "../schema/shape.js";
@@ -26,15 +26,17 @@ export function isSelector(place: Place | undefined, tool: ToolName): boolean {
 /** Whether a call's arguments hold anything apart from selectors, empty objects and the manner of the change. */
 export function changesSomething(root: Json, shape: Shape, tool: ToolName): boolean {
   if (!isObject(root)) return holdsAChange(root, tool);
-  const manners = Object.keys(root).filter((key) => MANNER.test(wordsIn(key).join(" ")) && !isSubject(key, tool));
-  return holdsAChange(without(root, [...locatorsIn(shape, tool), ...manners]), tool);
+  return Object.keys(root).some((key) => {
+    const words = wordsIn(key).join(" ");
+    if (selects(key, tool) || (MANNER.test(words) && !isSubject(key, tool))) return false;
+    return !(LOCATOR.test(words) && mayLocate(key, shape, tool)) && holdsAChange(root[key] ?? null, tool);
+  });
 }
 
-/** The required fields that say what to change, as `owner`, `repo` and `issue_number` do on `update_issue`. */
-function locatorsIn({ required }: Shape, tool: ToolName): string[] {
+/** Required fields say what to change, as `owner`, `repo` and `issue_number` do on `update_issue`. */
+function mayLocate(key: string, { required }: Shape, tool: ToolName): boolean {
   // A setter requires its new value too, and that may be an id.
-  if (tool.words.includes("set") && required.size > 1) return [];
-  return [...required].filter((key) => LOCATOR.test(wordsIn(key).join(" ")));
+  return required.has(key) && !(tool.words.includes("set") && required.size > 1);
 }
 
 /** Whether a field is the very thing that the tool sets, as `assignee` is on `set_assignee`. */

@@ -35,7 +35,10 @@ export function isProse(role: Role): boolean {
   return role === "content" || role === "text" || role === "edit";
 }
 
+const ONE_WORD = /^[a-z]+$/;
+
 export function wordsOf(name: string): string[] {
+  if (ONE_WORD.test(name)) return [name];
   return name
     .replace(/([a-z\d])([A-Z])/g, "$1 $2")
     .toLowerCase()
