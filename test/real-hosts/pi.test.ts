@@ -45,7 +45,8 @@ describe("pi", () => {
     const files = ["a.txt", "b.txt", "c.txt", "d.txt", "e.txt", String.raw`C:\new\dir.txt`];
     expect(files.map((file) => box.read(file))).toEqual(["one", "two", "three", "four", "clean", "five"]);
     const results = toolResults(requests.at(-1));
-    expect(results.map((text) => text.startsWith("<repair_note>"))).toEqual([true, true, true, true, false, true]);
+    // The two halves of the split call have the same note, and it is given once.
+    expect(results.map((text) => text.startsWith("<repair_note>"))).toEqual([true, true, true, false, false, true]);
     expect(results[0]).toMatch(/^<repair_note>.*file_path.*<\/repair_note>\n.*a\.txt/s);
 
     await prompt("--continue", "Again");
