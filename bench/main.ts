@@ -1,6 +1,9 @@
+import { spawnSync } from "node:child_process";
 import { cpus } from "node:os";
+import { fileURLToPath } from "node:url";
 import { callRows } from "./calls.js";
 import { footprintRows, sizeRows } from "./footprint.js";
+import type { Row } from "./measure.js";
 import { outputRows } from "./output.js";
 import { replayRows } from "./replay.js";
 import { streamRows } from "./streams.js";
@@ -15,14 +18,27 @@ const SECTIONS = {
   footprint: footprintRows,
   size: sizeRows,
 };
+const ROWS_ONLY = "--rows-only";
 const chosen = process.argv.slice(2);
+const sections = Object.entries(SECTIONS).filter(([name]) => chosen.length === 0 || chosen.includes(name));
 
-console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}\n`);
-console.log("| Work | Measured | Limit | Peer |\n| --- | --- | --- | --- |");
-for (const [name, rows] of Object.entries(SECTIONS)) {
-  if (chosen.length > 0 && !chosen.includes(name)) continue;
-  for await (const { work, figure, limit, holds, peer = "" } of rows()) {
+async function printRows(rows: AsyncGenerator<Row>): Promise<void> {
+  for await (const { work, figure, limit, holds, peer = "" } of rows) {
     console.log(`| ${work} | ${figure}${holds ? "" : " **MISSED**"} | ${limit} | ${peer} |`);
     if (!holds) process.exitCode = 1;
   }
+}
+
+/** A section gets a process of its own, since the heap and compiled code that one leaves would skew the next. */
+function runApart(name: string): void {
+  const command = [...process.execArgv, fileURLToPath(import.meta.url), ROWS_ONLY, name];
+  if (spawnSync(process.execPath, command, { stdio: "inherit" }).status !== 0) process.exitCode = 1;
+}
+
+if (chosen.includes(ROWS_ONLY)) {
+  for (const [, rows] of sections) await printRows(rows());
+} else {
+  console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}\n`);
+  console.log("| Work | Measured | Limit | Peer |\n| --- | --- | --- | --- |");
+  for (const [name] of sections) runApart(name);
 }
