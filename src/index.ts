@@ -1,4 +1,6 @@
 export { type ModelProfile, modelProfiles } from "./base/profiles.js";
+export type { CustomRule, RuleContext } from "./calls/values/custom-rule.js";
+export type { RepairEvent } from "./events/event.js";
 export { repairNotes } from "./hosts/ai-sdk/history-edits.js";
 export {
   createRepairToolCall,
@@ -8,8 +10,6 @@ export {
 } from "./hosts/ai-sdk/hook.js";
 export { type ToolRepairMiddleware, toolRepair } from "./hosts/ai-sdk/middleware.js";
 export { type RepairInfo, readRepair } from "./hosts/ai-sdk/read-repair.js";
-export type { Grammar } from "./leaks/grammar.js";
-export { builtInGrammars } from "./leaks/grammars/index.js";
-export type { RepairEvent } from "./pipeline/events.js";
-export type { ToolRepairOptions } from "./pipeline/options.js";
-export type { CustomRule, RuleContext } from "./repair/custom-rule.js";
+export type { Grammar } from "./markup/grammar.js";
+export type { ToolRepairOptions } from "./options.js";
+export { builtInGrammars } from "./text/grammars/index.js";

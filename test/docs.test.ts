@@ -3,10 +3,10 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import ts from "typescript";
 import { expect, test } from "vitest";
+import { RULE_IDS } from "../src/calls/options.js";
 import { proxy } from "../src/cli/commands/proxy.js";
-import { GRAMMAR_IDS } from "../src/leaks/grammar-check.js";
-import { OPTION_CHECKS } from "../src/pipeline/options.js";
-import { RULE_IDS } from "../src/repair/options.js";
+import { OPTION_CHECKS } from "../src/options.js";
+import { GRAMMAR_IDS } from "../src/text/grammars/grammar-check.js";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const read = (page) => readFileSync(join(ROOT, page), "utf8");

@@ -9,12 +9,17 @@ const LAYERS = [
   ["json"],
   ["base"],
   ["schema"],
-  ["leaks"],
-  ["repair"],
-  ["pipeline"],
-  ["node", "hosts/relay", "hosts/harness"],
-  ["hosts/http", "hosts/ai-sdk", "hosts/pi", "hosts/dsh", "hosts/claude-code"],
-  ["hosts/chat", "hosts/messages", "hosts/responses"],
+  ["markup"],
+  ["calls"],
+  ["events"],
+  ["options.ts"],
+  ["request"],
+  ["driver"],
+  ["text", "answers"],
+  ["pipeline.ts"],
+  ["node", "hosts/harness"],
+  ["apis/http", "hosts/ai-sdk", "hosts/pi", "hosts/dsh", "hosts/claude-code"],
+  ["apis/chat", "apis/messages", "apis/responses"],
   ["hosts/fetch"],
   ["hosts/proxy", "hosts/opencode"],
   ["cli", "index.ts", "core.ts"],
@@ -41,7 +46,7 @@ test("every file has a place, and imports run one way between folders", () => {
 test("no files load each other in a ring, and in the pipeline not even their types form one", () => {
   const rings = [];
   const done = new Set();
-  const next = (file) => (file.startsWith("pipeline/") ? imports : loads).get(file) ?? [];
+  const next = (file) => (/^(?:events|request|driver|answers)\//.test(file) ? imports : loads).get(file) ?? [];
   const visit = (file, path) => {
     if (path.includes(file)) rings.push([...path.slice(path.indexOf(file)), file].join(" > "));
     else if (!done.has(file)) for (const name of next(file)) visit(name, [...path, file]);
@@ -58,9 +63,9 @@ test("only the AI SDK's host imports a package, and the rest of the library no N
   expect(edges.filter((edge) => !isAllowed(edge))).toEqual([]);
 });
 
-test.each(["hosts/ai-sdk/hook.ts", "repair/repair-call.ts"])("%s loads neither the scanner nor a grammar", (entry) => {
+test.each(["hosts/ai-sdk/hook.ts", "calls/repair-call.ts"])("%s loads neither the scanner nor a grammar", (entry) => {
   const loaded = new Set([entry]);
   for (const file of loaded) for (const name of loads.get(file) ?? []) loaded.add(name);
-  expect(loaded).toContain("repair/walk.ts");
-  expect([...loaded].filter((file) => /^leaks\/(?:scanner|grammars\/index)/.test(file))).toEqual([]);
+  expect(loaded).toContain("calls/values/walk.ts");
+  expect([...loaded].filter((file) => file.startsWith("text/"))).toEqual([]);
 });

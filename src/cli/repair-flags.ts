@@ -1,4 +1,6 @@
 // The library's options as flags, for every command that runs the pipeline.
+
+import { EFFECTS } from "../calls/safety/effects.js";
 import {
   ASK_MODES,
   LEAK_MODES,
@@ -6,8 +8,7 @@ import {
   REPAIR_MODES,
   REPLAY_MODES,
   type ToolRepairOptions,
-} from "../pipeline/options.js";
-import { EFFECTS } from "../repair/effects.js";
+} from "../options.js";
 import { UsageError } from "./command.js";
 
 interface Flag {

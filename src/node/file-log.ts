@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { RepairEvent } from "../pipeline/events.js";
+import type { RepairEvent } from "../events/event.js";
 import { appendLines, appendLinesSync } from "./append.js";
 import { logLine } from "./log-line.js";
 

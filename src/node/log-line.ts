@@ -1,4 +1,4 @@
-import type { RepairEvent, Tags } from "../pipeline/events.js";
+import type { RepairEvent, Tags } from "../events/event.js";
 
 /** Users keep their logs, so `tool-repair stats` must go on reading every version that was ever written. */
 export const LOG_VERSION = 1;

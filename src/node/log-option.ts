@@ -1,7 +1,7 @@
 import { type Check, checkOptions, isString } from "../base/option-checks.js";
+import type { RepairEvent } from "../events/event.js";
 import { isRecord } from "../json/value.js";
-import type { RepairEvent } from "../pipeline/events.js";
-import type { ToolRepairOptions } from "../pipeline/options.js";
+import type { ToolRepairOptions } from "../options.js";
 import { fileLog } from "./file-log.js";
 
 /** The option of a host whose settings are a file, and so can't hold a listener. */

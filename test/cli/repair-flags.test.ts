@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import { expect, test } from "vitest";
 import { REPAIR_FLAGS, REPAIR_HELP, repairOptionsFrom } from "../../src/cli/repair-flags.js";
-import { resolveOptions } from "../../src/pipeline/options.js";
+import { resolveOptions } from "../../src/options.js";
 
 const optionsFor = (...args: string[]) => repairOptionsFrom(parseArgs({ args, options: REPAIR_FLAGS }).values);
 

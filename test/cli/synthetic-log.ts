@@ -1,8 +1,8 @@
 // Prints a made-up log, for measuring `stats` and for the dashboard's screenshot:
 //   npx tsx test/cli/synthetic-log.ts LINES > repairs.jsonl
 import { once } from "node:events";
+import { type EventFacts, toEvent } from "../../src/events/event.js";
 import { logLine } from "../../src/node/log-line.js";
-import { type EventFacts, toEvent } from "../../src/pipeline/events.js";
 
 const START = Date.UTC(2026, 8, 1);
 const SPAN = 28 * 86_400_000;

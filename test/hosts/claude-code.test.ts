@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { answerHook } from "../../src/hosts/claude-code/index.js";
 import { PendingNotes } from "../../src/hosts/claude-code/pending-notes.js";
-import { Pipeline } from "../../src/pipeline/pipeline.js";
+import { Pipeline } from "../../src/pipeline.js";
 
 // The payloads follow the documented hook contract. Claude Code itself is not run.
 const payload = (hook_event_name: string, tool_name: string, tool_input: object, session_id = "session") => {

@@ -2,15 +2,15 @@
 // Each target has its own tests, since a mutant that survives is run against every test that reaches it.
 const TARGETS = {
   loss: {
-    mutate: ["src/repair/{loss,ledger,selectors,effects}.ts"],
-    testFiles: ["test/repair/{rules,loss,effects,custom-rules}.test.ts"],
+    mutate: ["src/calls/safety/{loss,ledger,selectors,effects}.ts"],
+    testFiles: ["test/calls/{rules,loss,effects,custom-rules}.test.ts"],
   },
   rules: {
-    mutate: ["src/repair/rules/*.ts", "src/repair/renames.ts"],
-    testFiles: ["test/repair/{rules,loss}.test.ts"],
+    mutate: ["src/calls/rules/*.ts", "src/calls/values/renames.ts"],
+    testFiles: ["test/calls/{rules,loss}.test.ts"],
   },
   gates: {
-    mutate: ["src/pipeline/stages/{gates,calls,leaks,copies,announced}.ts"],
+    mutate: ["src/text/{gates,stage,copies,announced}.ts", "src/driver/native-calls.ts"],
     testFiles: ["test/gates/gates.test.ts"],
   },
 };

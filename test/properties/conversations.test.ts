@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { scriptedFetch } from "../../examples/support/scripted-server.js";
 import { createRepairFetch } from "../../src/hosts/fetch/index.js";
+import { call, scripted } from "../apis/messages/server.js";
 import { clientFor, complete, TOOLS } from "../hosts/fetch/support.js";
-import { call, scripted } from "../hosts/messages/server.js";
 import { SETTINGS } from "./support.js";
 
 // Each way to put a conversation's secret into a call, whether or not the call that runs still holds it.

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { MARKED, UNMARKED } from "../leaks/cases/calls.js";
-import { DOUBTFUL, UNTOUCHED } from "../leaks/cases/prose.js";
 import { scan, scanInFull } from "../support/scan.js";
+import { MARKED, UNMARKED } from "../text/cases/calls.js";
+import { DOUBTFUL, UNTOUCHED } from "../text/cases/prose.js";
 import { chunked, chunkSizes, holds, textOf } from "./support.js";
 
 const json = (content) => JSON.stringify({ path: "/a", content });

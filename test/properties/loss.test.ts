@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { repairSettings } from "../../src/calls/options.js";
+import { checkLoss } from "../../src/calls/safety/loss.js";
+import { Walk } from "../../src/calls/values/walk.js";
 import { createCallRepair } from "../../src/core.js";
-import { checkLoss } from "../../src/repair/loss.js";
-import { repairSettings } from "../../src/repair/options.js";
-import { Walk } from "../../src/repair/walk.js";
 import { Checker } from "../../src/schema/checker.js";
 import { shapeOf } from "../../src/schema/shape.js";
 import { damageValue, picker, picks } from "./damage.js";

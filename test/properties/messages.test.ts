@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createRepairFetch } from "../../src/hosts/fetch/index.js";
-import { call, eventsOf, messageOf, scripted, text, thinking } from "../hosts/messages/server.js";
-import { LEAK, MESSAGES_URL, post, streamed, wellFormed } from "../hosts/messages/support.js";
+import { call, eventsOf, messageOf, scripted, text, thinking } from "../apis/messages/server.js";
+import { LEAK, MESSAGES_URL, post, streamed, wellFormed } from "../apis/messages/support.js";
 import { SETTINGS } from "./support.js";
 
 const BLOCKS = [

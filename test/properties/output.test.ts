@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Pipeline } from "../../src/pipeline/pipeline.js";
-import { unasked } from "../../src/pipeline/whole.js";
+import { unasked } from "../../src/driver/whole.js";
+import { Pipeline } from "../../src/pipeline.js";
 import { parsed } from "../gates/scene.js";
 import { damageText, damageValue, picker, picks } from "./damage.js";
 import { schemaAndValue, validCall } from "./schemas.js";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect } from "vitest";
-import { call, messageOf, resultsIn, text, thinking } from "../hosts/messages/server.js";
+import { call, messageOf, resultsIn, text, thinking } from "../apis/messages/server.js";
 import { hostTest } from "./support/host-test.js";
 import { installFromNpm } from "./support/install.js";
 import { messagesModel } from "./support/model.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { rejection } from "../../examples/support/scripted-server.js";
-import { call, message, respond, responseOf } from "../hosts/responses/server.js";
+import { call, message, respond, responseOf } from "../apis/responses/server.js";
 import { loopback } from "../support/loopback.js";
 import { hostTest } from "./support/host-test.js";
 import { installFromNpm, ROOT } from "./support/install.js";

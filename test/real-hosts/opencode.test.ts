@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import type { Reply } from "../../examples/support/scripted-server.js";
-import { call, resultsIn } from "../hosts/messages/server.js";
+import { call, resultsIn } from "../apis/messages/server.js";
 import { hostTest } from "./support/host-test.js";
 import { installFromNpm } from "./support/install.js";
 import { messagesModel, scriptedModel, toolResults } from "./support/model.js";

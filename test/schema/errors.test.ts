@@ -5,10 +5,10 @@ import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { z as z3 } from "zod/v3";
 import { scriptedFetch } from "../../examples/support/scripted-server.js";
+import { answerFaults } from "../../src/calls/messages/answer-faults.js";
+import { sanitize } from "../../src/calls/messages/wording.js";
 import { createRepairFetch } from "../../src/hosts/fetch/index.js";
 import { repairToolCall } from "../../src/index.js";
-import { answerFaults } from "../../src/repair/answer-faults.js";
-import { sanitize } from "../../src/repair/wording.js";
 import { call, DONE, runAgent } from "../support/agent.js";
 import { closed, list, string } from "../support/schemas.js";
 

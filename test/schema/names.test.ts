@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { resolveName } from "../../src/repair/names.js";
+import { resolveName } from "../../src/calls/names/names.js";
 
 /** `a b` is the tool `b` in the namespace `a`, and `-a` is a tool with no schema. */
 const toolOf = (entry) => {

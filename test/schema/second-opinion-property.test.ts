@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { repairSettings } from "../../src/calls/options.js";
+import { repairCall } from "../../src/calls/repair-call.js";
+import { secondOpinion } from "../../src/calls/validator/second-opinion.js";
 import { answered, withValidator } from "../../src/hosts/ai-sdk/validator.js";
-import { repairSettings } from "../../src/repair/options.js";
-import { repairCall } from "../../src/repair/repair-call.js";
-import { secondOpinion } from "../../src/repair/second-opinion.js";
 import { Checker } from "../../src/schema/checker.js";
 import { keysOf } from "../../src/schema/place.js";
 import { findProblems } from "../../src/schema/problems.js";

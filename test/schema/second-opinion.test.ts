@@ -1,10 +1,10 @@
 import { asSchema } from "ai";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
+import { repairSettings } from "../../src/calls/options.js";
+import { repairCall } from "../../src/calls/repair-call.js";
+import { secondOpinion } from "../../src/calls/validator/second-opinion.js";
 import { answered, askValidator } from "../../src/hosts/ai-sdk/validator.js";
-import { repairSettings } from "../../src/repair/options.js";
-import { repairCall } from "../../src/repair/repair-call.js";
-import { secondOpinion } from "../../src/repair/second-opinion.js";
 
 const words = z.preprocess((sent) => (typeof sent === "string" ? sent.split(" ") : sent), z.array(z.string()));
 const nullAsAbsent = z.preprocess((sent) => sent ?? undefined, z.number().optional());

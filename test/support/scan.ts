@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import { expect } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/base/limits.js";
 import { createCallRepair, createScanner } from "../../src/core.js";
-import { grammarSet } from "../../src/leaks/grammar-set.js";
-import { Scanner } from "../../src/leaks/scanner.js";
-import { offeredTools } from "../../src/pipeline/create-scanner.js";
+import { offeredTools } from "../../src/text/create-scanner.js";
+import { grammarSet } from "../../src/text/grammars/grammar-set.js";
+import { Scanner } from "../../src/text/scanner/scanner.js";
 import { TOOLS } from "./schemas.js";
 
 const repair = createCallRepair();

@@ -1,10 +1,10 @@
 import { parseArgs } from "node:util";
+import type { RepairEvent } from "../../events/event.js";
 import { answerHook } from "../../hosts/claude-code/index.js";
 import { PendingNotes } from "../../hosts/claude-code/pending-notes.js";
 import { parseStrict } from "../../json/value.js";
 import { fileLog } from "../../node/file-log.js";
-import type { RepairEvent } from "../../pipeline/events.js";
-import { Pipeline } from "../../pipeline/pipeline.js";
+import { Pipeline } from "../../pipeline.js";
 import type { Command } from "../command.js";
 import { readText, STDIN } from "../read-text.js";
 import { print, warn } from "../terminal.js";

@@ -1,9 +1,9 @@
 import type { ToolDefinition } from "../../base/tool.js";
-import type { RepairEvent } from "../../pipeline/events.js";
-import type { ToolRepairOptions } from "../../pipeline/options.js";
-import type { HostNeeds, Outgoing, Part } from "../../pipeline/parts.js";
-import { Pipeline } from "../../pipeline/pipeline.js";
-import { gather, repairResponse, wholeText } from "../../pipeline/whole.js";
+import type { HostNeeds, Outgoing, Part } from "../../driver/parts.js";
+import { gather, repairResponse, wholeText } from "../../driver/whole.js";
+import type { RepairEvent } from "../../events/event.js";
+import type { ToolRepairOptions } from "../../options.js";
+import { Pipeline } from "../../pipeline.js";
 import { asUsage } from "../repair-flags.js";
 import { type Reason, reasonsInEvent, reasonsInText } from "./reasons.js";
 

@@ -1,11 +1,11 @@
 import type { ToolDefinition } from "../../base/tool.js";
-import { grammarSet } from "../../leaks/grammar-set.js";
-import type { PassedOver } from "../../leaks/passed-over.js";
-import { Scanner } from "../../leaks/scanner.js";
-import { offeredTools } from "../../pipeline/create-scanner.js";
-import type { RepairEvent } from "../../pipeline/events.js";
-import type { Settings } from "../../pipeline/options.js";
-import { quote } from "../../repair/wording.js";
+import { quote } from "../../calls/messages/wording.js";
+import type { RepairEvent } from "../../events/event.js";
+import type { Settings } from "../../options.js";
+import { offeredTools } from "../../text/create-scanner.js";
+import { grammarSet } from "../../text/grammars/grammar-set.js";
+import type { PassedOver } from "../../text/scanner/passed-over.js";
+import { Scanner } from "../../text/scanner/scanner.js";
 
 /** Why something in a reply does not run. */
 export interface Reason {

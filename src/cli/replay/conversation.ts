@@ -1,10 +1,11 @@
 // Walks one saved conversation, and gives each reply that is new with the request that it answered.
+
+import { prefixDigests } from "../../apis/http/digest.js";
+import { type Fields, fieldsOf, listOf, stringOf } from "../../apis/http/fields.js";
 import type { ToolDefinition } from "../../base/tool.js";
-import { prefixDigests } from "../../hosts/http/digest.js";
-import { type Fields, fieldsOf, listOf, stringOf } from "../../hosts/http/fields.js";
-import type { Step } from "../../pipeline/history/past.js";
-import { toolsThatRan } from "../../pipeline/history/results.js";
-import type { TurnRequest } from "../../pipeline/request.js";
+import type { Step } from "../../request/history/past.js";
+import { toolsThatRan } from "../../request/history/results.js";
+import type { TurnRequest } from "../../request/request.js";
 import { hasBlock, type Reply, replyIn, resultsIn } from "./formats.js";
 import { plainMessages } from "./messages.js";
 import { type Offer, offerIn } from "./offered.js";

@@ -1,6 +1,7 @@
 // The only place where replay keeps values. They go to the terminal and nowhere else.
-import type { CallEnd } from "../../pipeline/parts.js";
-import { clip } from "../../repair/wording.js";
+
+import { clip } from "../../calls/messages/wording.js";
+import type { CallEnd } from "../../driver/parts.js";
 import type { Finding, Judgement } from "./judge.js";
 
 export interface Example {

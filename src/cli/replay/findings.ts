@@ -1,6 +1,6 @@
+import { clip } from "../../calls/messages/wording.js";
+import { reportableName } from "../../events/event.js";
 import { logLine } from "../../node/log-line.js";
-import { reportableName } from "../../pipeline/events.js";
-import { clip } from "../../repair/wording.js";
 import { isCall, readLogRecord } from "../stats/log-record.js";
 import { Names, NO_NAME } from "../stats/tables.js";
 import { Tally } from "../stats/tally.js";

@@ -1,13 +1,14 @@
 // One saved message in any host's shape. Each is told by its own fields, since a log may mix them.
+
+import { type Fields, fieldsOf, listOf, stringOf, textOf } from "../../apis/http/fields.js";
+import type { Wire } from "../../apis/http/wire.js";
+import { finishOf } from "../../driver/finish.js";
+import type { Part } from "../../driver/parts.js";
+import { wholeText } from "../../driver/whole.js";
 import { readHistory as readSdkHistory } from "../../hosts/ai-sdk/history.js";
-import { type Fields, fieldsOf, listOf, stringOf, textOf } from "../../hosts/http/fields.js";
-import type { Wire } from "../../hosts/http/wire.js";
 import { CallTexts } from "../../hosts/pi/call-texts.js";
 import type { CallBlock } from "../../hosts/pi/host.js";
-import { finishOf } from "../../pipeline/finish.js";
-import type { PastResult } from "../../pipeline/history/past.js";
-import type { Part } from "../../pipeline/parts.js";
-import { wholeText } from "../../pipeline/whole.js";
+import type { PastResult } from "../../request/history/past.js";
 import { WIRES } from "./wires.js";
 
 /** What a model answered to one request. Its calls are whole, and its last part is the finish. */

@@ -1,15 +1,15 @@
 // Puts one reply through the pipeline, and says what became of each call in it.
 import { LimitError } from "../../base/limits.js";
 import type { ToolDefinition } from "../../base/tool.js";
+import { findTool } from "../../calls/draft.js";
+import type { CallEnd, Part } from "../../driver/parts.js";
+import { gather, repairResponse } from "../../driver/whole.js";
+import type { RepairEvent } from "../../events/event.js";
 import { isObject, parseStrict } from "../../json/value.js";
-import type { RepairEvent } from "../../pipeline/events.js";
-import type { Step } from "../../pipeline/history/past.js";
-import type { ToolRepairOptions } from "../../pipeline/options.js";
-import type { CallEnd, Part } from "../../pipeline/parts.js";
-import { Pipeline } from "../../pipeline/pipeline.js";
-import type { TurnRequest } from "../../pipeline/request.js";
-import { gather, repairResponse } from "../../pipeline/whole.js";
-import { findTool } from "../../repair/draft.js";
+import type { ToolRepairOptions } from "../../options.js";
+import { Pipeline } from "../../pipeline.js";
+import type { Step } from "../../request/history/past.js";
+import type { TurnRequest } from "../../request/request.js";
 import { Checker } from "../../schema/checker.js";
 import { shapeOf } from "../../schema/shape.js";
 import type { Exchange } from "./conversation.js";

@@ -1,5 +1,5 @@
 // Two formats don't have one message for each reply. These are put into that shape first.
-import { type Fields, fieldsOf, listOf, stringOf } from "../../hosts/http/fields.js";
+import { type Fields, fieldsOf, listOf, stringOf } from "../../apis/http/fields.js";
 import { hasBlock } from "./formats.js";
 
 export function plainMessages(messages: readonly unknown[]): Fields[] {

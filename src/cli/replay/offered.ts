@@ -1,7 +1,7 @@
+import { type Fields, fieldsOf, listOf } from "../../apis/http/fields.js";
+import type { Wire } from "../../apis/http/wire.js";
 import type { ToolDefinition } from "../../base/tool.js";
-import { type Fields, fieldsOf, listOf } from "../../hosts/http/fields.js";
-import type { Wire } from "../../hosts/http/wire.js";
-import type { TurnRequest } from "../../pipeline/request.js";
+import type { TurnRequest } from "../../request/request.js";
 import { opened } from "./saved.js";
 import { WIRES } from "./wires.js";
 

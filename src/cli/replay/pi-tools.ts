@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, listOf } from "../../hosts/http/fields.js";
+import { type Fields, fieldsOf, listOf } from "../../apis/http/fields.js";
 
 /** Follows the tools that pi offered. A session is a tree, so each entry starts from its parent's, not the last line's. */
 export class PiTools {

@@ -1,6 +1,6 @@
 // Turns the JSON values of one file into conversations.
-import { digest } from "../../hosts/http/digest.js";
-import { type Fields, stringOf } from "../../hosts/http/fields.js";
+import { digest } from "../../apis/http/digest.js";
+import { type Fields, stringOf } from "../../apis/http/fields.js";
 import { isRecord } from "../../json/value.js";
 import { withRole } from "./messages.js";
 import { PiTools } from "./pi-tools.js";

@@ -1,9 +1,9 @@
 // The responses in a request log: whole, streamed or failed.
-import { type Fields, fieldsOf, listOf, parseFields, stringOf } from "../../hosts/http/fields.js";
-import { SseReader } from "../../hosts/http/sse.js";
-import type { Wire } from "../../hosts/http/wire.js";
+import { type Fields, fieldsOf, listOf, parseFields, stringOf } from "../../apis/http/fields.js";
+import { SseReader } from "../../apis/http/sse.js";
+import type { Wire } from "../../apis/http/wire.js";
+import type { Part } from "../../driver/parts.js";
 import { isRecord } from "../../json/value.js";
-import type { Part } from "../../pipeline/parts.js";
 import { type Reply, replyIn, withTextArguments } from "./formats.js";
 import { WIRES } from "./wires.js";
 

@@ -1,5 +1,5 @@
 // Finds the conversation in a saved record, whatever a logger has wrapped round it.
-import { type Fields, fieldsOf, listOf, stringOf } from "../../hosts/http/fields.js";
+import { type Fields, fieldsOf, listOf, stringOf } from "../../apis/http/fields.js";
 import { isRecord, parseStrict } from "../../json/value.js";
 import { asResponse, type LoggedResponse } from "./responses.js";
 

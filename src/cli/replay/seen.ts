@@ -1,9 +1,9 @@
 // Every request repeats the calls before it. This tells a repeat from a new call, and keeps only digests.
 
+import { digest } from "../../apis/http/digest.js";
 import { MAX_DEPTH } from "../../base/limits.js";
-import { digest } from "../../hosts/http/digest.js";
+import type { CallEnd, Part } from "../../driver/parts.js";
 import { canonical, isHazardous, parseStrict } from "../../json/value.js";
-import type { CallEnd, Part } from "../../pipeline/parts.js";
 import type { Reply } from "./formats.js";
 
 export interface Occasion {

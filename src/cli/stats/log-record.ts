@@ -1,6 +1,6 @@
+import { clip } from "../../calls/messages/wording.js";
 import { isRecord, parseStrict } from "../../json/value.js";
 import { LOG_VERSION } from "../../node/log-line.js";
-import { clip } from "../../repair/wording.js";
 
 /** What can become of a call. Each call has one of these, so they add up to the number of calls. */
 export const CALL_KINDS = ["clean", "repaired", "recovered", "declined", "refused", "stripped"] as const;

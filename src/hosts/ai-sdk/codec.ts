@@ -1,9 +1,9 @@
 // What the SDK's whole and streamed responses have in common.
 import { APICallError } from "ai";
+import { isKnownCut } from "../../driver/finish.js";
+import type { CallEnd, FinishPart, HostNeeds } from "../../driver/parts.js";
+import { phantomMessage } from "../../driver/reminders.js";
 import { isRecord } from "../../json/value.js";
-import { isKnownCut } from "../../pipeline/finish.js";
-import type { CallEnd, FinishPart, HostNeeds } from "../../pipeline/parts.js";
-import { phantomMessage } from "../../pipeline/reminders.js";
 import {
   type CallPart,
   type Finished,

@@ -1,6 +1,6 @@
 import { parseStrict } from "../../json/value.js";
-import { planEdits } from "../../pipeline/history/edits.js";
-import { type Edit, type Edits, stepsIn, WHOLE } from "../../pipeline/history/past.js";
+import { planEdits } from "../../request/history/edits.js";
+import { type Edit, type Edits, stepsIn, WHOLE } from "../../request/history/past.js";
 import { isToolReference, readHistory } from "./history.js";
 import type { Metadata as Fields } from "./shapes.js";
 

@@ -1,7 +1,7 @@
 import type { ToolDefinition } from "../../base/tool.js";
 import { isRecord } from "../../json/value.js";
-import { type PastItem, type PastResult, type Position, stepsIn, WHOLE } from "../../pipeline/history/past.js";
-import { withSwitchedOff } from "../../pipeline/stages/switched-off.js";
+import { type PastItem, type PastResult, type Position, stepsIn, WHOLE } from "../../request/history/past.js";
+import { withSwitchedOff } from "../../request/switched-off.js";
 import { type Metadata as Fields, recordIn } from "./shapes.js";
 
 /** The offered tools, and with no schema those that ran in these messages and have since been switched off. */

@@ -1,8 +1,8 @@
 // Which options hold for one request: the middleware's, those of another layer of ours, and the request's own.
 import { checkOptions, optionError } from "../../base/option-checks.js";
 import { isRecord } from "../../json/value.js";
-import { OPTION_CHECKS, type ToolRepairOptions } from "../../pipeline/options.js";
-import { Pipeline } from "../../pipeline/pipeline.js";
+import { OPTION_CHECKS, type ToolRepairOptions } from "../../options.js";
+import { Pipeline } from "../../pipeline.js";
 import { sharedMap } from "./origins.js";
 import type { Params } from "./shapes.js";
 

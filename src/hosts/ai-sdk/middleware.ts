@@ -1,9 +1,9 @@
-import type { ToolRepairOptions } from "../../pipeline/options.js";
-import type { HostNeeds } from "../../pipeline/parts.js";
-import { Pipeline } from "../../pipeline/pipeline.js";
-import type { Exchange, Reply } from "../relay/exchange.js";
-import { relayStream } from "../relay/stream.js";
-import { relayWhole } from "../relay/whole.js";
+import type { HostNeeds } from "../../driver/parts.js";
+import type { Exchange, Reply } from "../../driver/relay/exchange.js";
+import { relayStream } from "../../driver/relay/stream.js";
+import { relayWhole } from "../../driver/relay/whole.js";
+import type { ToolRepairOptions } from "../../options.js";
+import { Pipeline } from "../../pipeline.js";
 import { SDK_NEEDS } from "./codec.js";
 import { withReminder } from "./history-edits.js";
 import { joinLayers, type Layer, withLayer } from "./layers.js";

@@ -1,4 +1,4 @@
-import { resolveOptions, type Settings, type ToolRepairOptions } from "../../pipeline/options.js";
+import { resolveOptions, type Settings, type ToolRepairOptions } from "../../options.js";
 
 export interface Origin {
   readonly settings: Settings;

@@ -1,5 +1,5 @@
+import { type RepairRecord, readRecord } from "../../events/record.js";
 import { isRecord } from "../../json/value.js";
-import { type RepairRecord, readRecord } from "../../pipeline/record.js";
 import { recordIn } from "./shapes.js";
 
 /** What was done to a tool call or a JSON answer, for showing in a UI. */

@@ -1,8 +1,8 @@
 import { isRecord } from "../../json/value.js";
-import { type Step, stepsIn } from "../../pipeline/history/past.js";
-import { rewritesSchemas } from "../../pipeline/options.js";
-import type { Pipeline } from "../../pipeline/pipeline.js";
-import type { TurnRequest } from "../../pipeline/request.js";
+import { rewritesSchemas } from "../../options.js";
+import type { Pipeline } from "../../pipeline.js";
+import { type Step, stepsIn } from "../../request/history/past.js";
+import type { TurnRequest } from "../../request/request.js";
 import { withoutAnchors } from "../../schema/anchors.js";
 import { readHistory } from "./history.js";
 import { editHistory } from "./history-edits.js";

@@ -1,6 +1,7 @@
 // The parts of the AI SDK's model interface that we touch, as they stand in versions 5, 6 and 7.
+
+import { type RepairRecord, readRecord } from "../../events/record.js";
 import { isRecord } from "../../json/value.js";
-import { type RepairRecord, readRecord } from "../../pipeline/record.js";
 
 export type Metadata = Readonly<Record<string, unknown>>;
 

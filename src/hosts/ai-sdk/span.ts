@@ -1,4 +1,4 @@
-import type { RepairEvent } from "../../pipeline/events.js";
+import type { RepairEvent } from "../../events/event.js";
 
 export type SpanListener = (event: RepairEvent) => void;
 

@@ -1,6 +1,6 @@
-import { randomId } from "../../pipeline/ids.js";
-import { type FinishPart, NewBlock, type Part } from "../../pipeline/parts.js";
-import type { StreamCodec, StreamDecoder } from "../relay/stream.js";
+import { type FinishPart, NewBlock, type Part } from "../../driver/parts.js";
+import type { StreamCodec, StreamDecoder } from "../../driver/relay/stream.js";
+import { randomId } from "../../request/ids.js";
 import { decodeCall, decodeFinish, encodeCall, encodeFinish, errorOf, failureIn } from "./codec.js";
 import { type Origin, origins } from "./origins.js";
 import type { Model, StreamPart } from "./shapes.js";

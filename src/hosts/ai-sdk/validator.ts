@@ -1,5 +1,5 @@
-import { type Asking, type Question, validatorOf } from "../../repair/question.js";
-import { issuesIn, type ValidatorIssue } from "../../repair/validator-issues.js";
+import { type Asking, type Question, validatorOf } from "../../calls/validator/question.js";
+import { issuesIn, type ValidatorIssue } from "../../calls/validator/validator-issues.js";
 
 type SdkResult = { readonly success: boolean; readonly error?: unknown };
 

@@ -1,5 +1,5 @@
-import type { FinishPart, Part } from "../../pipeline/parts.js";
-import { gather, type WholePart, wholeText } from "../../pipeline/whole.js";
+import type { FinishPart, Part } from "../../driver/parts.js";
+import { gather, type WholePart, wholeText } from "../../driver/whole.js";
 import { decodeCall, decodeFinish, encodeCall, encodeFinish, errorOf } from "./codec.js";
 import type { Content, GenerateResult, Model } from "./shapes.js";
 

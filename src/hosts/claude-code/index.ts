@@ -1,9 +1,9 @@
 import { isString } from "../../base/option-checks.js";
+import type { HostNeeds } from "../../driver/parts.js";
+import { gather, repairResponse } from "../../driver/whole.js";
+import { type RepairRecord, tagged } from "../../events/record.js";
 import { isRecord } from "../../json/value.js";
-import type { HostNeeds } from "../../pipeline/parts.js";
-import type { Pipeline } from "../../pipeline/pipeline.js";
-import { type RepairRecord, tagged } from "../../pipeline/record.js";
-import { gather, repairResponse } from "../../pipeline/whole.js";
+import type { Pipeline } from "../../pipeline.js";
 import type { PendingNotes } from "./pending-notes.js";
 import { knownPart } from "./tools.js";
 

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { type RepairRecord, readRecord } from "../../events/record.js";
 import { parseStrict } from "../../json/value.js";
-import { type RepairRecord, readRecord } from "../../pipeline/record.js";
 
 // A denied call has no second hook to collect its note.
 const MAX_AGE_MS = 24 * 60 * 60 * 1000;

@@ -1,6 +1,6 @@
+import type { FinishPart, Part } from "../../driver/parts.js";
+import { TextBuffer } from "../../driver/text-buffer.js";
 import { isRecord } from "../../json/value.js";
-import { TextBuffer } from "../../pipeline/driver/text-buffer.js";
-import type { FinishPart, Part } from "../../pipeline/parts.js";
 import { readErrorText } from "../harness/error-text.js";
 import { sentArguments } from "../harness/sent-arguments.js";
 import type { BlockChunk, CallBlock, Chunk, FinishChunk, UsageChunk } from "./host.js";

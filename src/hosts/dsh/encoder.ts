@@ -1,9 +1,9 @@
+import type { CallDelta, CallEnd, CallStart, FinishPart, Part, Text, TextEdge } from "../../driver/parts.js";
+import { PHANTOM_MESSAGE } from "../../driver/reminders.js";
+import { TextBuffer } from "../../driver/text-buffer.js";
+import type { RepairRecord } from "../../events/record.js";
 import { isRecord, parseStrict } from "../../json/value.js";
-import { TextBuffer } from "../../pipeline/driver/text-buffer.js";
-import { newCallId } from "../../pipeline/ids.js";
-import type { CallDelta, CallEnd, CallStart, FinishPart, Part, Text, TextEdge } from "../../pipeline/parts.js";
-import type { RepairRecord } from "../../pipeline/record.js";
-import { PHANTOM_MESSAGE } from "../../pipeline/reminders.js";
+import { newCallId } from "../../request/ids.js";
 import { type Decoder, Received } from "./decoder.js";
 import type { BlockChunk, Chunk, FinishChunk } from "./host.js";
 

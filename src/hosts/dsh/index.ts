@@ -1,8 +1,8 @@
+import type { Part } from "../../driver/parts.js";
+import type { Turn } from "../../driver/turn.js";
+import { unasked } from "../../driver/whole.js";
 import { LOG_CHECKS, type LoggingOptions, withLog } from "../../node/log-option.js";
-import type { Turn } from "../../pipeline/driver/turn.js";
-import type { Part } from "../../pipeline/parts.js";
-import { Pipeline } from "../../pipeline/pipeline.js";
-import { unasked } from "../../pipeline/whole.js";
+import { Pipeline } from "../../pipeline.js";
 import { isSameOffer } from "../harness/same-request.js";
 import { Decoder } from "./decoder.js";
 import { Encoder } from "./encoder.js";

@@ -1,6 +1,6 @@
-import { type PastItem, type Position, stepsIn } from "../../pipeline/history/past.js";
-import type { HostNeeds } from "../../pipeline/parts.js";
-import type { TurnRequest } from "../../pipeline/request.js";
+import type { HostNeeds } from "../../driver/parts.js";
+import { type PastItem, type Position, stepsIn } from "../../request/history/past.js";
+import type { TurnRequest } from "../../request/request.js";
 import type { Message, ModelRequest } from "./host.js";
 
 export function needsOf({ sessionId }: ModelRequest): HostNeeds {

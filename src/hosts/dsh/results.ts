@@ -1,4 +1,4 @@
-import { noteAfter, tagged } from "../../pipeline/record.js";
+import { noteAfter, tagged } from "../../events/record.js";
 import type { CallFate } from "./encoder.js";
 import type { Block, Decision, Result } from "./host.js";
 

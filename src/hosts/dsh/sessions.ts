@@ -1,4 +1,4 @@
-import type { Turn } from "../../pipeline/driver/turn.js";
+import type { Turn } from "../../driver/turn.js";
 import type { CallFate } from "./encoder.js";
 import type { Execution, ModelRequest } from "./host.js";
 

@@ -1,2 +1,2 @@
-export type { RepairEvent } from "../../pipeline/events.js";
+export type { RepairEvent } from "../../events/event.js";
 export { createRepairFetch, type RepairFetchOptions } from "./repair-fetch.js";

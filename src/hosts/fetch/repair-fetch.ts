@@ -1,5 +1,5 @@
+import type { Traffic } from "../../apis/http/traffic.js";
 import { FUNCTION } from "../../base/option-checks.js";
-import type { Traffic } from "../http/traffic.js";
 import { type TrafficOptions, trafficFor } from "./traffic-for.js";
 
 export interface RepairFetchOptions extends TrafficOptions {

@@ -1,11 +1,11 @@
+import { chat } from "../../apis/chat/index.js";
+import { Traffic } from "../../apis/http/traffic.js";
+import type { Wire } from "../../apis/http/wire.js";
+import { messages } from "../../apis/messages/index.js";
+import { responses } from "../../apis/responses/index.js";
 import { BOOLEAN, type Check, listOf } from "../../base/option-checks.js";
-import type { ToolRepairOptions } from "../../pipeline/options.js";
-import { Pipeline } from "../../pipeline/pipeline.js";
-import { chat } from "../chat/index.js";
-import { Traffic } from "../http/traffic.js";
-import type { Wire } from "../http/wire.js";
-import { messages } from "../messages/index.js";
-import { responses } from "../responses/index.js";
+import type { ToolRepairOptions } from "../../options.js";
+import { Pipeline } from "../../pipeline.js";
 
 export const APIS = ["chat", "messages", "responses"] as const;
 

@@ -1,4 +1,4 @@
-import type { FinishPart } from "../../pipeline/parts.js";
+import type { FinishPart } from "../../driver/parts.js";
 
 /** pi and DeepSeek Harness both make an error of a finish reason that they don't know, such as `eos`. */
 const UNKNOWN_REASON = /^(?:Provider finish_reason|model stopped): (?<reason>.+)$/;

@@ -1,4 +1,4 @@
-import type { TurnRequest } from "../../pipeline/request.js";
+import type { TurnRequest } from "../../request/request.js";
 
 /** A harness builds its second request afresh. The turn that waits for it is of use only for the same model and tools. */
 export function isSameOffer(first: TurnRequest, second: TurnRequest): boolean {

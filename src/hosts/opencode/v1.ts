@@ -1,7 +1,7 @@
+import type { Traffic } from "../../apis/http/traffic.js";
 import { LOG_CHECKS, type LogOption, withLog } from "../../node/log-option.js";
 import { wrapFetch } from "../fetch/repair-fetch.js";
 import { type TrafficOptions, trafficFor } from "../fetch/traffic-for.js";
-import type { Traffic } from "../http/traffic.js";
 
 interface PluginInput {
   readonly client: {

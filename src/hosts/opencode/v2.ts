@@ -1,6 +1,6 @@
+import type { Prepared } from "../../apis/http/traffic.js";
 import { LOG_CHECKS, type LogOption, withLog } from "../../node/log-option.js";
 import { type TrafficOptions, trafficFor } from "../fetch/traffic-for.js";
-import type { Prepared } from "../http/traffic.js";
 
 interface HttpEvents {
   "http.request": { request: Request };

@@ -1,9 +1,10 @@
 // pi's finished assistant message, to parts and back.
+
+import type { CallEnd, FinishPart, HostNeeds, Part } from "../../driver/parts.js";
+import { PHANTOM_MESSAGE } from "../../driver/reminders.js";
+import { gather, type WholePart, wholeText } from "../../driver/whole.js";
+import { makeRecord, type RepairRecord } from "../../events/record.js";
 import { isRecord, parseStrict } from "../../json/value.js";
-import type { CallEnd, FinishPart, HostNeeds, Part } from "../../pipeline/parts.js";
-import { makeRecord, type RepairRecord } from "../../pipeline/record.js";
-import { PHANTOM_MESSAGE } from "../../pipeline/reminders.js";
-import { gather, type WholePart, wholeText } from "../../pipeline/whole.js";
 import { readErrorText } from "../harness/error-text.js";
 import type { AssistantMessage, Block, CallBlock } from "./host.js";
 

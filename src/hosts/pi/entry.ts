@@ -1,6 +1,6 @@
 import { isString } from "../../base/option-checks.js";
+import { type RepairEvent, reportableName } from "../../events/event.js";
 import { isRecord } from "../../json/value.js";
-import { type RepairEvent, reportableName } from "../../pipeline/events.js";
 import type { Encoded } from "./codec.js";
 import type { SessionEntry } from "./host.js";
 

@@ -1,7 +1,8 @@
 // pi's transcript, read as a history and edited for the model. The session keeps its own copy as it was.
+
+import { type RepairRecord, readRecord } from "../../events/record.js";
 import { parseStrict } from "../../json/value.js";
-import type { Edit, Edits, PastItem } from "../../pipeline/history/past.js";
-import { type RepairRecord, readRecord } from "../../pipeline/record.js";
+import type { Edit, Edits, PastItem } from "../../request/history/past.js";
 import { withoutAnchors } from "../../schema/anchors.js";
 import type { Block, InputBlock, Message, ResultMessage, TextBlock, UserMessage } from "./host.js";
 

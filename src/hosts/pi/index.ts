@@ -1,7 +1,7 @@
 import { dirname, resolve } from "node:path";
 import type { ToolDefinition } from "../../base/tool.js";
 import { withLog } from "../../node/log-option.js";
-import { Pipeline } from "../../pipeline/pipeline.js";
+import { Pipeline } from "../../pipeline.js";
 import { ENTRY_TYPE, readEntry } from "./entry.js";
 import type { Pi } from "./host.js";
 import { indicator } from "./indicator.js";

@@ -1,10 +1,10 @@
-import type { Ending } from "../../pipeline/driver/turn.js";
-import type { RepairEvent } from "../../pipeline/events.js";
-import { type Step, stepsIn } from "../../pipeline/history/past.js";
-import { rewritesSchemas } from "../../pipeline/options.js";
-import type { Pipeline } from "../../pipeline/pipeline.js";
-import type { TurnRequest } from "../../pipeline/request.js";
-import { repairResponse } from "../../pipeline/whole.js";
+import type { Ending } from "../../driver/turn.js";
+import { repairResponse } from "../../driver/whole.js";
+import type { RepairEvent } from "../../events/event.js";
+import { rewritesSchemas } from "../../options.js";
+import type { Pipeline } from "../../pipeline.js";
+import { type Step, stepsIn } from "../../request/history/past.js";
+import type { TurnRequest } from "../../request/request.js";
 import { isSameOffer } from "../harness/same-request.js";
 import { CallTexts } from "./call-texts.js";
 import { decodeMessage, type Encoded, encodeMessage, PI_NEEDS } from "./codec.js";

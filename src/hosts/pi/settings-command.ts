@@ -1,4 +1,4 @@
-import { ASK_MODES, LEAK_MODES } from "../../pipeline/options.js";
+import { ASK_MODES, LEAK_MODES } from "../../options.js";
 import type { Context, SlashCommand } from "./host.js";
 import { type Preferences, readPreferences, savePreference } from "./settings-file.js";
 import { tell } from "./tell.js";

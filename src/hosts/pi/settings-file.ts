@@ -4,8 +4,8 @@ import { dirname, join } from "node:path";
 import { BOOLEAN, type Check } from "../../base/option-checks.js";
 import { isRecord } from "../../json/value.js";
 import { LOG_CHECKS } from "../../node/log-option.js";
-import type { ToolRepairOptions } from "../../pipeline/options.js";
-import { Pipeline } from "../../pipeline/pipeline.js";
+import type { ToolRepairOptions } from "../../options.js";
+import { Pipeline } from "../../pipeline.js";
 
 export interface Preferences extends ToolRepairOptions {
   /** Mark repaired calls in the transcript. */

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { isIP } from "node:net";
-import { chat } from "../chat/index.js";
+import { chat } from "../../apis/chat/index.js";
+import type { Wire } from "../../apis/http/wire.js";
 import { createRepairFetch } from "../fetch/index.js";
 import { type TrafficOptions, trafficFor } from "../fetch/traffic-for.js";
-import type { Wire } from "../http/wire.js";
 import { endToEndHeaders } from "./headers.js";
 import { upstreamUrl } from "./target.js";
 import { createUpstreamFetch } from "./upstream-fetch.js";

@@ -1,5 +1,5 @@
 import { rejection } from "../../../examples/support/scripted-server.js";
-import { call, eventsOf, messageOf, respond, sseOf, streamOf, text, thinking } from "../../hosts/messages/server.js";
+import { call, eventsOf, messageOf, respond, sseOf, streamOf, text, thinking } from "../../apis/messages/server.js";
 import { type Call, finishesIn, finishOf, parsed, SEES_ALL } from "../scene.js";
 import { TOOLS } from "../tools.js";
 import { dataIn, type Wire } from "./wire.js";

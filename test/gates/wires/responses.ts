@@ -1,5 +1,5 @@
 import { rejection } from "../../../examples/support/scripted-server.js";
-import { CUT, call, eventsOf, message, reasoning, responseOf, sseOf, streamOf } from "../../hosts/responses/server.js";
+import { CUT, call, eventsOf, message, reasoning, responseOf, sseOf, streamOf } from "../../apis/responses/server.js";
 import { type Call, finishesIn, finishOf, parsed, SEES_ALL } from "../scene.js";
 import { TOOLS } from "../tools.js";
 import { dataIn, type Wire } from "./wire.js";

@@ -4,8 +4,8 @@ import type OpenAI from "openai";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { type Reply, scriptedFetch } from "../../../examples/support/scripted-server.js";
+import { NoteStore } from "../../../src/apis/http/note-store.js";
 import { createRepairFetch, type RepairFetchOptions } from "../../../src/hosts/fetch/index.js";
-import { NoteStore } from "../../../src/hosts/http/note-store.js";
 import { clientFor, complete, scripted } from "./support.js";
 
 const NOTE = /^<repair_note>.*file.*<\/repair_note>\nok$/s;

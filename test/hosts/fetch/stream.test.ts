@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
+import { CallQueue } from "../../../src/driver/call-queue.js";
 import { createRepairFetch, type RepairFetchOptions } from "../../../src/hosts/fetch/index.js";
-import { CallQueue } from "../../../src/pipeline/driver/call-queue.js";
 import { clientFor, complete, END, event, LEAK, piece, START, sse, through } from "./support.js";
 
 afterEach(() => vi.restoreAllMocks());

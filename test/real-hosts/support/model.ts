@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
 import { type ChatRequest, type Reply, scriptedServer } from "../../../examples/support/scripted-server.js";
-import { scripted } from "../../hosts/messages/server.js";
+import { scripted } from "../../apis/messages/server.js";
 import { loopback } from "../../support/loopback.js";
 
 /**

@@ -1,0 +1,127 @@
+import { TextBuffer } from "../driver/text-buffer.js";
+import { parseStrict } from "../json/value.js";
+import { shapeOf } from "../schema/shape.js";
+import { LONGEST_ASIDE } from "./asides.js";
+import { continuation } from "./continuation.js";
+import { Follower } from "./follower.js";
+import { hasLeadIn, isBlank, jsonStart } from "./outline.js";
+import { closerIn, possibleTag } from "./thought.js";
+
+/** The text that may be the answer, and how much of it has gone out. */
+export class AnswerText {
+  readonly all = new TextBuffer();
+  /** Some text has gone out, so a second request could not take its place. */
+  hasShown = false;
+  /** What has gone out is the text from `start` to `end`. */
+  private start = 0;
+  private end = 0;
+  private mode: "opening" | "json" | "prose" | "held";
+  private follower: Follower | undefined;
+  /** The end of the prose so far, where the tag that ends a thought may have begun. */
+  private recent = "";
+
+  constructor(
+    private readonly schema: unknown,
+    private readonly maxDepth: number,
+    streams: boolean,
+    private readonly mayUnwrap: boolean,
+  ) {
+    this.mode = streams ? "opening" : "held";
+  }
+
+  /** Whether what comes after this text, in another block, may still be part of the same answer. */
+  get mayGoOn(): boolean {
+    const text = this.all.toString();
+    return this.mode !== "prose" && /[{[`]/.test(text) && parseStrict(text) === undefined;
+  }
+
+  get isJson(): boolean {
+    return this.mode === "json";
+  }
+
+  /** Some of the JSON has gone out, and that is not the whole of the text or not a whole value. */
+  get isUnfinished(): boolean {
+    return this.follower !== undefined && (this.follower.open.length > 0 || this.end < this.all.length);
+  }
+
+  /** The text before the JSON, once the JSON has gone out without it. */
+  get dropped(): string {
+    return this.end > this.start ? this.all.toString().slice(0, this.start) : "";
+  }
+
+  /** All that has not gone out, but for what was dropped. */
+  get unsent(): string {
+    return this.all.toString().slice(this.end > this.start ? this.end : 0);
+  }
+
+  /** Returns what can go out now. */
+  push(text: string): string {
+    this.all.add(text);
+    const out = this.next(text);
+    this.end += out.length;
+    this.hasShown ||= out !== "";
+    return out;
+  }
+
+  /**
+   * Where in the next piece a thought ends whose opening tag was in the prompt. In a stream such a thought stays in the
+   * text: `extractReasoningMiddleware` may be waiting for its end, and would otherwise take the answer for reasoning.
+   */
+  endOfThoughtIn(piece: string): number | undefined {
+    if (this.mode !== "opening" && this.mode !== "prose") return undefined;
+    const text = this.recent + piece;
+    const end = closerIn(text)?.[1];
+    this.recent = possibleTag(text);
+    if (end === undefined) return undefined;
+    const inPiece = end - (text.length - piece.length);
+    const startsAnswer = this.mode === "opening" && openingOf(this.all + piece.slice(0, inPiece)) >= 0;
+    return startsAnswer ? undefined : inPiece;
+  }
+
+  /** The rest of an answer, if what has gone out is still true of it. */
+  restOf(answer: string): string | undefined {
+    return continuation(this.sent, answer, this.maxDepth);
+  }
+
+  /** The rest, unchanged. If that would make JSON of a text that wasn't, what was dropped goes after it. */
+  restAsItCame(tags: string): string {
+    const { unsent } = this;
+    const dropped = tags + this.dropped;
+    return dropped !== "" && parseStrict(this.sent + unsent) !== undefined ? unsent + dropped : unsent;
+  }
+
+  private get sent(): string {
+    return this.all.toString().slice(this.start, this.end);
+  }
+
+  private next(text: string): string {
+    if (this.mode === "opening") return this.open(this.all.toString());
+    if (this.mode === "json") return this.follow(text);
+    return this.mode === "prose" ? text : "";
+  }
+
+  private open(text: string): string {
+    const start = openingOf(text);
+    if (start < 0) {
+      if (jsonStart(text) < 0 && text.length <= LONGEST_ASIDE) return "";
+      this.mode = "prose";
+      return text;
+    }
+    const isBare = isBlank(text.slice(0, start));
+    this.start = this.end = isBare ? 0 : start;
+    this.mode = isBare || this.mayUnwrap ? "json" : "held";
+    if (this.mode === "held") return "";
+    this.follower = new Follower(shapeOf(this.schema), this.maxDepth, isBare);
+    return this.follow(text.slice(this.start));
+  }
+
+  private follow(text: string): string {
+    return this.follower?.push(text) ?? "";
+  }
+}
+
+/** Where the JSON starts, if what comes before it may be dropped. Otherwise -1. */
+function openingOf(text: string): number {
+  const start = jsonStart(text);
+  return start >= 0 && hasLeadIn(text, start) ? start : -1;
+}

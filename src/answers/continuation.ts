@@ -1,0 +1,45 @@
+import { readWhole } from "../json/reader.js";
+import { equal, isObject, type Json, own, parseStrict, write } from "../json/value.js";
+import { shapeOf } from "../schema/shape.js";
+import { Follower } from "./follower.js";
+import type { Position } from "./position.js";
+
+/** The text that makes `sent` into the same value as `answer`. There is none if the answer has changed what was sent. */
+export function continuation(sent: string, answer: string, maxDepth: number): string | undefined {
+  if (answer.startsWith(sent)) return answer.slice(sent.length);
+  const follower = new Follower(shapeOf({}), maxDepth);
+  follower.push(sent);
+  let value = readWhole(answer, maxDepth, {}).value;
+  let rest = "";
+  for (const position of follower.open) {
+    rest = membersAfter(position, value) + position.closer + rest;
+    value = memberAt(position, value);
+  }
+  if (follower.expected === "string" && typeof value === "string") rest = restOfString(sent, follower, value) + rest;
+  const joined = parseStrict(sent + rest);
+  return joined !== undefined && equal(joined, JSON.parse(answer)) ? rest : undefined;
+}
+
+function membersAfter({ keys, key }: Position, holder: Json | undefined): string {
+  let members: string[] = [];
+  if (Array.isArray(holder)) members = holder.slice(Number(key) + 1).map(write);
+  else if (isObject(holder)) {
+    const unsent = Object.entries(holder).filter(([name]) => !keys?.has(name));
+    members = unsent.map(([name, value]) => `${write(name)}:${write(value)}`);
+  }
+  return members.map((member) => `,${member}`).join("");
+}
+
+function memberAt({ key }: Position, holder: Json | undefined): Json | undefined {
+  if (Array.isArray(holder)) return holder[Number(key)];
+  return isObject(holder) ? own(holder, String(key)) : undefined;
+}
+
+function restOfString(sent: string, { open }: Follower, value: string): string {
+  const closers = open.map(({ closer }) => closer).reverse();
+  const sofar = open.reduce<Json | undefined>(
+    (holder, position) => memberAt(position, holder),
+    parseStrict(`${sent}"${closers.join("")}`),
+  );
+  return write(value.slice(String(sofar).length)).slice(1);
+}

@@ -1,0 +1,141 @@
+import { parseStrict } from "../json/value.js";
+import type { Shape } from "../schema/shape.js";
+import { Position } from "./position.js";
+
+type Expected = "value" | "key" | "colon" | "comma" | "key-text" | "string" | "word" | "nothing";
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids them inside strings
+const STRING_TEXT = /(?:[^"\\\x00-\x1f]+|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*/y;
+const HALF_AN_ESCAPE = /^(?:\\(?:u[\da-fA-F]{0,3})?)?$/;
+const WORD = /[\w.+-]*/y;
+
+/**
+ * Follows strict JSON as it streams, and lets through what no repair is likely to change. It stops for good at the
+ * first fault. What it has let through always ends after a value or inside a string, so any repair can go on from there.
+ */
+export class Follower {
+  /** The open objects and lists, outermost first. */
+  readonly open: Position[] = [];
+  expected: Expected = "value";
+  private position: Position;
+  /** Nothing has been read since an opening bracket. */
+  private isEmpty = false;
+  /** The key, word or string being read. A string is kept only until it flows. */
+  private token = "";
+  private patience = 0;
+  private held = "";
+  private unread = "";
+  /** How much of the current piece can go out, after all that is held. It is -1 while not even that can. */
+  private sound = -1;
+
+  /** With `keepsBlank`, white space after the whole value goes out too. */
+  constructor(
+    shape: Shape,
+    private readonly maxDepth: number,
+    private readonly keepsBlank = false,
+  ) {
+    this.position = new Position([shape]);
+  }
+
+  /** Returns the text that can go out now. */
+  push(piece: string): string {
+    const text = this.unread + piece;
+    this.unread = "";
+    this.sound = -1;
+    for (let at = 0; at < text.length && this.expected !== "nothing"; ) at = this.read(text, at);
+    const { held, sound } = this;
+    const rest = this.expected === "nothing" ? "" : text.slice(Math.max(sound, 0), text.length - this.unread.length);
+    this.held = sound < 0 ? held + rest : rest;
+    return sound < 0 ? "" : held + text.slice(0, sound);
+  }
+
+  /** Reads on from `at`, and returns where it got to. */
+  private read(text: string, at: number): number {
+    const { expected } = this;
+    if (expected === "string" || expected === "key-text") return this.readString(text, at);
+    if (expected === "word") return this.readWord(text, at);
+    const char = text.charAt(at);
+    if (char !== " " && char !== "\n" && char !== "\t" && char !== "\r") this.expected = this.readMark(char, at + 1);
+    else if (this.keepsBlank && expected === "comma" && this.open.length === 0) this.sound = at + 1;
+    return at + 1;
+  }
+
+  private readMark(char: string, end: number): Expected {
+    const { expected, position, isEmpty } = this;
+    this.isEmpty = false;
+    this.token = "";
+    if (char === position.closer && (isEmpty || expected === "comma")) return this.close(end);
+    if (expected === "value") return this.startValue(char, end);
+    if (expected === "key" && char === '"') return "key-text";
+    if (expected === "colon" && char === ":") return "value";
+    if (expected !== "comma" || char !== "," || !position.closer) return "nothing";
+    return position.keys ? "key" : "value";
+  }
+
+  private startValue(char: string, end: number): Expected {
+    const { position } = this;
+    position.startValue();
+    if (char === '"') {
+      const patience = position.patience();
+      this.patience = patience ?? 0;
+      if (patience === 0) this.sound = end;
+      return patience === undefined ? "nothing" : "string";
+    }
+    if (char !== "{" && char !== "[") {
+      this.token = char;
+      return "word";
+    }
+    const inner = this.open.length < this.maxDepth ? position.enter(char) : undefined;
+    if (!inner) return "nothing";
+    this.open.push(inner);
+    this.position = inner;
+    this.isEmpty = true;
+    return inner.keys ? "key" : "value";
+  }
+
+  private close(end: number): Expected {
+    if (!this.position.isComplete()) return "nothing";
+    this.open.pop();
+    this.position = this.open.at(-1) ?? new Position([]);
+    return this.accept(true, end);
+  }
+
+  private readString(text: string, at: number): number {
+    const end = endOf(STRING_TEXT, text, at);
+    const isKey = this.expected === "key-text";
+    if (isKey || this.patience > 0) this.token += text.slice(at, end);
+    if (this.token.length > this.patience) this.patience = 0;
+    const flows = !isKey && this.patience === 0;
+    if (flows && end > at) this.sound = end;
+    if (text.charAt(end) !== '"') {
+      this.unread = text.slice(end);
+      if (!HALF_AN_ESCAPE.test(this.unread)) this.expected = "nothing";
+      return text.length;
+    }
+    if (isKey) this.expected = this.position.takesKey(decoded(this.token)) ? "colon" : "nothing";
+    else this.expected = this.accept(flows || this.position.takesScalar(decoded(this.token)), end + 1);
+    return end + 1;
+  }
+
+  private readWord(text: string, at: number): number {
+    const end = endOf(WORD, text, at);
+    this.token += text.slice(at, end);
+    if (end === text.length) return end;
+    const value = parseStrict(this.token);
+    this.expected = this.accept(value !== undefined && this.position.takesScalar(value), end);
+    return end;
+  }
+
+  private accept(fits: boolean, end: number): Expected {
+    if (fits) this.sound = end;
+    return fits ? "comma" : "nothing";
+  }
+}
+
+function endOf(run: RegExp, text: string, at: number): number {
+  run.lastIndex = at;
+  run.test(text);
+  return run.lastIndex;
+}
+
+const decoded = (text: string): string => (text.includes("\\") ? JSON.parse(`"${text}"`) : text);

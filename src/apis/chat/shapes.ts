@@ -1,0 +1,37 @@
+// What whole and streamed chat completions have in common.
+
+import type { FinishPart } from "../../driver/parts.js";
+import { type Json, plain } from "../../json/value.js";
+import { randomId } from "../../request/ids.js";
+import { type Fields, fieldsOf, stringOf } from "../http/fields.js";
+
+export const REASONING_FIELDS = ["reasoning_content", "reasoning"] as const;
+
+/** Servers that send both fields send the same text in each. */
+export function reasoningIn(message: Fields): string {
+  return stringOf(message.reasoning_content) || stringOf(message.reasoning);
+}
+
+export function decodeFinish(choice: Fields, usage: unknown): FinishPart {
+  const { completion_tokens: tokens } = fieldsOf(usage);
+  return {
+    type: "finish",
+    reason: stringOf(choice.finish_reason),
+    detail: stringOf(choice.native_finish_reason),
+    usage: usage ? plain(usage as Json) : undefined,
+    outputTokens: typeof tokens === "number" ? tokens : undefined,
+  };
+}
+
+export function withFinish(choice: Fields, { becomes }: FinishPart): Fields {
+  return becomes ? { ...choice, finish_reason: becomes === "stop" ? "stop" : "tool_calls" } : choice;
+}
+
+/** The fields of a response that we make from an error. */
+export function newHead(object: string, request: Fields): Fields {
+  return { id: `chatcmpl-${randomId(24)}`, object, created: Math.floor(Date.now() / 1000), model: request.model };
+}
+
+export function errorBody(code: string, message: string): Fields {
+  return { error: { message, type: "tool_repair_error", code } };
+}

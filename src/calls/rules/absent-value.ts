@@ -1,0 +1,19 @@
+import { isEmpty } from "../../json/value.js";
+import { isOptional } from "../../schema/place.js";
+import { NULL } from "../../schema/shape.js";
+import { isNullWord, OMIT, type Rule } from "../values/rule.js";
+
+export const absentValue: Rule = {
+  id: "absent-value",
+  advice: "Leave out optional fields that you don't need.",
+  class: "drops",
+  on: "mismatch",
+  fix({ value, shape, place }) {
+    if (!isOptional(place)) return undefined;
+    const drops = [{ place, value }];
+    if (isEmpty(value) && !Array.isArray(value)) return { value: OMIT, drops };
+    // Where null is allowed, the word may mean "clear it" as well as "unset", unless null is the default.
+    const meansAbsent = isNullWord(value) && (!shape.admits(NULL) || shape.defaultsToNull);
+    return meansAbsent ? { value: OMIT, class: "infers", drops } : undefined;
+  },
+};

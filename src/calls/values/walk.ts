@@ -1,0 +1,252 @@
+import { LimitError } from "../../base/limits.js";
+import { hasQuirk, type Quirk } from "../../base/profiles.js";
+import { Digits, equal, isObject, type Json, type JsonObject, setOwn } from "../../json/value.js";
+import { meets } from "../../schema/bounds.js";
+import type { Checker } from "../../schema/checker.js";
+import { fieldName, isOptional, type Place } from "../../schema/place.js";
+import { isUnknownKey } from "../../schema/problems.js";
+import { ARRAY, OBJECT, type Shape } from "../../schema/shape.js";
+import type { RepairSettings, ValueKind } from "../options.js";
+import type { AliasTable } from "./aliases.js";
+import { type CallContext, type Fix, OMIT, type Repair, type Rule, type Site } from "./rule.js";
+
+type Mended = Json | typeof OMIT;
+
+interface Trial {
+  readonly value: Mended;
+  readonly valid: boolean;
+  readonly repairs: readonly Repair[];
+  readonly unknownKeys: number;
+}
+
+/** A user's rule replaced a value. */
+interface Act {
+  readonly rule: Rule;
+  readonly site: Site;
+  readonly ran: Mended;
+}
+
+const MAX_FIXES_PER_VALUE = 16;
+const NO_KEYS: readonly string[] = [];
+
+/** Walks one call's arguments beside their schema, and lets the rules fix what they can. */
+export class Walk implements CallContext {
+  repairs: Repair[] = [];
+  unknownKeys = 0;
+  readonly aliases: AliasTable;
+  readonly maxDepth: number;
+  wholeNumbers = false;
+  isValid = false;
+  /** The walk met a number. `JSON.parse` doesn't say how one was written. */
+  sawNumber = false;
+  private depth = 0;
+  /** What users' rules did to the values that the walk is now inside. */
+  private readonly acts: Act[] = [];
+  private trials: Map<Json, { shape: Shape; field: string; trial: Trial }[]> | undefined;
+
+  constructor(
+    private readonly settings: RepairSettings,
+    private readonly checker: Checker,
+    readonly toolName: string,
+    readonly modelId: string,
+    readonly sources: Map<Json, string> = new Map(),
+  ) {
+    this.aliases = settings.toolAliases.get(toolName) ?? settings.aliases;
+    this.maxDepth = settings.limits.depth;
+  }
+
+  hasQuirk(quirk: Quirk): boolean {
+    return hasQuirk(this.settings.profiles, this.modelId, quirk);
+  }
+
+  accepts(value: Json, shape: Shape): boolean {
+    return this.checker.accepts(value, shape);
+  }
+
+  asField({ shape, place, value: holder }: Site, key: string, value: Json): Mended | undefined {
+    const at = { parent: place, key, within: shape };
+    const trial = this.attempt(value, shape.field(key), at, isObject(holder) ? holder : undefined);
+    return trial.valid ? trial.value : undefined;
+  }
+
+  /** The value with every fix that applies. It is the same object if none does, and it may still be invalid. */
+  mend(sent: Json, shape: Shape, place?: Place, holder?: JsonObject): Mended {
+    this.checker.step();
+    if (shape.isFree || (sent === null && shape.nullable)) return sent;
+    const known = this.trials && this.recall(sent, shape, place);
+    if (known) return this.adopt(known);
+    if (shape.branches) return this.mendUnion(sent, shape, place, holder);
+
+    const earlierActs = this.acts.length;
+    const fixed = this.applyFixes(sent, shape, place, holder);
+    const value = Array.isArray(fixed) || isObject(fixed) ? this.mendChildren(fixed, shape, place, holder) : fixed;
+    while (this.acts.length > earlierActs) this.acts.pop();
+    return value;
+  }
+
+  private applyFixes(sent: Json, shape: Shape, place?: Place, holder?: JsonObject): Mended {
+    let value: Mended = sent;
+    for (let fixes = 0; fixes < MAX_FIXES_PER_VALUE && value !== OMIT; fixes++) {
+      const fix = this.firstFix(value, shape, place, holder);
+      if (!fix) break;
+      value = fix.value;
+    }
+    return value;
+  }
+
+  private firstFix(value: Json, shape: Shape, place?: Place, holder?: JsonObject): Fix | undefined {
+    if (typeof value === "number") this.sawNumber = true;
+    const isMismatch = !meets(value, shape);
+    const object = isObject(value) && shape.admits(OBJECT) ? value : undefined;
+    const keys = object ? Object.keys(object) : NO_KEYS;
+    const strays = straysAmong(keys, shape);
+    const kind = object ? objectKind(strays) : scalarKind(value);
+    const site: Site = { value, shape, place, holder, keys, strays, call: this };
+
+    for (const rule of this.settings.rules[isMismatch ? "mismatch" : "match"][kind]) {
+      if (rule.on === "any" && this.hasActed(rule, site)) continue;
+      // The lists are sorted by the kind of value that each rule takes.
+      const fix = (rule as Rule & { on: "any" }).fix(site);
+      if (!fix) continue;
+      this.record(rule, site, fix);
+      return fix;
+    }
+    return undefined;
+  }
+
+  private record(rule: Rule, site: Site, fix: Fix): void {
+    if (rule.on === "any") this.acts.push({ rule, site, ran: fix.value });
+    const changes: readonly Repair["change"][] = fix.changes ?? [{ sent: site.value, ran: fix.value }];
+    const ruleClass = fix.class ?? rule.class;
+    for (const [at, change] of changes.entries()) {
+      const account = at === 0 ? fix : undefined;
+      this.repairs.push({ rule: rule.id, advice: rule.advice, class: ruleClass, place: site.place, change, account });
+    }
+  }
+
+  /** A user's rule is never fed its own output, even after another rule has wrapped that in a list or an object. */
+  private hasActed(rule: Rule, { value, place }: Site): boolean {
+    return this.acts.some(({ rule: actor, site, ran }) => {
+      if (actor !== rule) return false;
+      const hadParts = Array.isArray(site.value) || isObject(site.value);
+      return site.place === place || !hadParts || agree(value, ran) || agree(value, site.value);
+    });
+  }
+
+  private mendChildren(value: Json, shape: Shape, place?: Place, holder?: JsonObject): Mended {
+    if (++this.depth > this.maxDepth + 1) throw new LimitError("depth");
+    let mended: Mended = value;
+    if (Array.isArray(value) && shape.admits(ARRAY)) mended = this.mendItems(value, shape, place);
+    else if (isObject(value) && shape.admits(OBJECT)) mended = this.mendFields(value, shape, place, holder);
+    this.depth--;
+    return mended;
+  }
+
+  private mendItems(items: Json[], shape: Shape, parent?: Place): Json[] {
+    let result = items;
+    for (let key = 0; key < items.length; key++) {
+      const item = this.mend(items[key] ?? null, shape.item(key), { parent, key, within: shape });
+      if (item === items[key] || item === OMIT) continue;
+      if (result === items) result = [...items];
+      result[key] = item;
+    }
+    return result;
+  }
+
+  /** `settled` holds fields that are mended already. */
+  private mendFields(
+    object: JsonObject,
+    shape: Shape,
+    parent?: Place,
+    holder?: JsonObject,
+    settled?: JsonObject,
+  ): Mended {
+    let result = object;
+    let unknownKeys = 0;
+    let hasDropped = false;
+    for (const key of Object.keys(object)) {
+      const sent = object[key] ?? null;
+      const isUnknown = isUnknownKey(shape, key, sent);
+      if (isUnknown) unknownKeys++;
+      if (isUnknown || settled?.[key] === sent) continue;
+      const value = this.mend(sent, shape.field(key), { parent, key, within: shape }, object);
+      if (value === sent) continue;
+      if (result === object) result = { ...object };
+      hasDropped ||= value === OMIT;
+      setOrOmit(result, key, value);
+    }
+    // A dropped placeholder frees its field for an alias.
+    const freed = hasDropped && unknownKeys > 0 ? this.applyFixes(result, shape, parent, holder) : result;
+    if (freed !== result && isObject(freed)) return this.mendFields(freed, shape, parent, holder, result);
+    this.unknownKeys += unknownKeys;
+    return freed;
+  }
+
+  /** Takes the alternative that needs the fewest changes. Two that tie with different results leave the value alone. */
+  private mendUnion(value: Json, union: Shape, place?: Place, holder?: JsonObject): Mended {
+    const branches = union.branches ?? [];
+    this.checker.enter();
+    const accepting = branches.filter((branch) => this.checker.accepts(value, branch));
+    const trials = (accepting.length > 0 ? accepting : branches)
+      .map((branch) => this.attempt(value, branch, place, holder))
+      .filter((trial) => trial.valid);
+    this.checker.leave();
+    const cost = (trial: Trial): number => trial.repairs.length + 2 * trial.unknownKeys;
+    const least = Math.min(...trials.map(cost));
+    const [best, ...tied] = trials.filter((trial) => cost(trial) === least);
+    return best && tied.every((trial) => agree(trial.value, best.value)) ? this.adopt(best) : value;
+  }
+
+  /** Mends without recording anything. Objects are remembered, or nested unions would take exponential time. */
+  private attempt(sent: Json, shape: Shape, place?: Place, holder?: JsonObject): Trial {
+    const known = this.recall(sent, shape, place);
+    if (known) return known;
+    const { repairs, unknownKeys } = this;
+    this.repairs = [];
+    this.unknownKeys = 0;
+    const value: Mended = this.mend(sent, shape, place, holder);
+    const valid = value === OMIT || this.checker.accepts(value, shape);
+    const trial: Trial = { value, valid, repairs: this.repairs, unknownKeys: this.unknownKeys };
+    this.repairs = repairs;
+    this.unknownKeys = unknownKeys;
+    if (typeof sent === "object" && sent !== null) {
+      this.trials ??= new Map();
+      const earlier = this.trials.get(sent) ?? [];
+      earlier.push({ shape, field: fieldId(place), trial });
+      this.trials.set(sent, earlier);
+    }
+    return trial;
+  }
+
+  private recall(value: Json, shape: Shape, place?: Place): Trial | undefined {
+    return this.trials?.get(value)?.find((entry) => entry.shape === shape && entry.field === fieldId(place))?.trial;
+  }
+
+  private adopt(trial: Trial): Mended {
+    for (const repair of trial.repairs) this.repairs.push(repair);
+    this.unknownKeys += trial.unknownKeys;
+    return trial.value;
+  }
+}
+
+const agree = (a: Mended, b: Mended): boolean => (a === OMIT || b === OMIT ? a === b : equal(a, b));
+
+function setOrOmit(object: JsonObject, key: string, value: Mended): void {
+  if (value === OMIT) delete object[key];
+  else setOwn(object, key, value);
+}
+
+const objectKind = (strays: readonly string[]): ValueKind => (strays.length > 0 ? "strays" : "object");
+
+function scalarKind(value: Json): ValueKind {
+  if (typeof value === "string") return "string";
+  return value instanceof Digits ? "digits" : "other";
+}
+
+/** All that rules read from a place. */
+const fieldId = (place?: Place): string => `${typeof place?.key}${isOptional(place)}${fieldName(place)}`;
+
+function straysAmong(keys: readonly string[], shape: Shape): readonly string[] {
+  if (keys.length === 0 || (shape.declared.size === 0 && shape.extraKeys !== "closed")) return NO_KEYS;
+  return keys.filter((key) => !shape.declared.has(key));
+}

@@ -1,0 +1,168 @@
+import { LimitError } from "../base/limits.js";
+import type { ToolCall, ToolDefinition } from "../base/tool.js";
+import { findTool } from "../calls/draft.js";
+import { PARALLEL } from "../calls/names/several.js";
+import { type CallRequest, limitVerdict, repairCall } from "../calls/repair-call.js";
+import { type Asking, secondOpinion } from "../calls/validator/second-opinion.js";
+import { failed, faultIn, unchanged, unknownTool, type Verdict } from "../calls/verdict.js";
+import { reportableName } from "../events/event.js";
+import { makeRecord } from "../events/record.js";
+import { isRecord, parseStrict } from "../json/value.js";
+import { CallIds } from "../request/ids.js";
+import { withSwitchedOff } from "../request/switched-off.js";
+import { shapeOf } from "../schema/shape.js";
+import { toOutgoing } from "./outgoing.js";
+import type { Outgoing } from "./parts.js";
+import type { CallStage, Circumstances, Judged, NativeCall, TurnContext } from "./stage.js";
+
+const RESPONSE_CUT_OFF =
+  "Your response was cut off, so this call did not run. Send it again, exactly as its schema asks.";
+const UNCHECKED = "The call could not be checked, so nothing ran. Send it again with the tool's exact name.";
+
+/** Judges the calls of one response, and reports each once. */
+export class Calls implements CallStage {
+  readonly native: ToolCall[] = [];
+  private readonly nativeIds: string[] = [];
+  private readonly callRequest: CallRequest;
+  private ids: CallIds | undefined;
+  private knownTools: readonly ToolDefinition[] | undefined;
+
+  constructor(private readonly context: TurnContext) {
+    const { request, host } = context;
+    this.callRequest = { tools: request.tools, modelId: request.modelId, wholeNumbers: host.wholeNumbers === true };
+  }
+
+  get known(): readonly ToolDefinition[] {
+    const { tools, steps } = this.context.request;
+    this.knownTools ??= withSwitchedOff(tools, steps?.() ?? []);
+    return this.knownTools;
+  }
+
+  nameFor(sent: string): string | undefined {
+    if (this.offered(sent)) return sent;
+    const found = findTool(sent, this.known, this.context.settings.repair);
+    return found?.tool.name ?? (PARALLEL.test(sent) ? undefined : sent);
+  }
+
+  takesNoArguments(toolName: string): boolean | undefined {
+    const tool = this.offered(toolName);
+    return tool && tool.inputSchema !== undefined && shapeOf(tool.inputSchema).required.size === 0;
+  }
+
+  check(call: NativeCall): Judged {
+    const { exempt, limits, strict } = this.context.settings.repair;
+    const count = this.nativeIds.push(call.id);
+    const isExempt = exempt.has(call.toolName);
+    // The driver has not kept the end of such a call.
+    if (strict && !isExempt && call.input.length > limits.inputLength)
+      return { call, verdict: limitVerdict(call, new LimitError("inputLength"), true), isSilent: false };
+    if (count <= limits.calls) return { call, verdict: this.firstVerdict(call, call.id), isSilent: isExempt };
+    const verdict = limitVerdict(call, new LimitError("calls"), strict && !isExempt);
+    return { call, verdict, isSilent: isExempt || count > limits.calls + 1 };
+  }
+
+  pass({ call, verdict, isSilent }: Judged): void {
+    this.native.push(call);
+    if (verdict && !isSilent) this.context.reporter.verdict(call, verdict, { toolCallId: call.id });
+  }
+
+  *settle({ call, verdict: first, isSilent }: Judged, circumstances: Circumstances): Asking<Outgoing[]> {
+    const { settings, reporter } = this.context;
+    const second = first && (first.final ? first : yield* this.secondVerdict(call, first, call.id));
+    if (!second) return [this.unjudged(call, circumstances)];
+    const verdict = this.onThisHost(this.afterFinish(call, second, circumstances.isCut), circumstances);
+    if (!isSilent) reporter.verdict(call, verdict, { toolCallId: call.id });
+    this.native.push(...(verdict.calls.length > 0 ? verdict.calls : [call]));
+    return toOutgoing(call, verdict, { notes: settings.notes, cutOff: circumstances.isCut });
+  }
+
+  *judge(call: ToolCall): Asking<Verdict | undefined> {
+    const first = this.firstVerdict(call);
+    return first && (yield* this.secondVerdict(call, first));
+  }
+
+  newId(toolName: string): string {
+    if (!this.ids) {
+      const { modelId, steps } = this.context.request;
+      this.ids = new CallIds(modelId);
+      for (const { call } of steps?.() ?? []) this.ids.add(call.id);
+      for (const id of this.nativeIds) this.ids.add(id);
+    }
+    return this.ids.fresh(toolName);
+  }
+
+  private offered(toolName: string): ToolDefinition | undefined {
+    return this.context.request.tools.find(({ name }) => name === toolName);
+  }
+
+  private firstVerdict(call: ToolCall, id?: string): Verdict | undefined {
+    const { settings, reporter } = this.context;
+    try {
+      const verdict = repairCall(call, this.callRequest, settings.repair);
+      if (this.offered(call.toolName) || !this.meansSwitchedOff(call, verdict)) return verdict;
+      return {
+        ...failed(call, unknownTool(call.toolName, this.callRequest.tools), settings.repair.strict),
+        final: true,
+      };
+    } catch (error) {
+      reporter.fault(error, reportableName(call.toolName), id);
+      return undefined;
+    }
+  }
+
+  /** It does if knowing of those tools changes which tool the name leads to. */
+  private meansSwitchedOff(call: ToolCall, verdict: Verdict): boolean {
+    const { known: tools, callRequest } = this;
+    if (verdict.tool === undefined || tools === callRequest.tools) return false;
+    return repairCall(call, { ...callRequest, tools }, this.context.settings.repair).tool !== verdict.tool;
+  }
+
+  private *secondVerdict(call: ToolCall, first: Verdict, id?: string): Asking<Verdict | undefined> {
+    try {
+      return yield* secondOpinion(call, first, this.callRequest, this.context.settings.repair);
+    } catch (error) {
+      this.context.reporter.fault(error, reportableName(call.toolName), id);
+      return undefined;
+    }
+  }
+
+  /** Judging it threw, and that has been reported. */
+  private unjudged(call: ToolCall, { announced = call.toolName }: Circumstances): Outgoing {
+    const { toolName, input } = call;
+    this.native.push(call);
+    const isRefused = this.context.settings.repair.strict || announced !== toolName;
+    const refusal = { outcome: "refused", rules: [], error: UNCHECKED, sent: input } as const;
+    return { toolName, input, record: makeRecord(isRefused ? refusal : { outcome: "error", rules: [] }) };
+  }
+
+  private afterFinish(call: ToolCall, verdict: Verdict, isCut: boolean): Verdict {
+    const { settings, host } = this.context;
+    const isBlank = call.input.trim() === "";
+    const wasOnlyBlank = isBlank && verdict.outcome === "repaired" && verdict.calls[0]?.toolName === call.toolName;
+    if (!isCut) return wasOnlyBlank && host.acceptsBlankInput ? unchanged(call, "clean") : verdict;
+    // Hosts run nothing after an early end, and a call made valid now would be left without a result.
+    // Blank arguments pass for `{}`, so they have to be stopped outright.
+    const isDoubtful = verdict.outcome === "repaired" || isBlank || verdict.issues[0]?.code === "syntax";
+    if (!isDoubtful || verdict.tool === undefined) return verdict;
+    const fault = faultIn(verdict.tool, "cut-off");
+    // Arguments that could have been repaired may well be whole.
+    const error = verdict.outcome === "repaired" && !isBlank ? RESPONSE_CUT_OFF : fault.error;
+    return failed(call, { ...fault, error }, settings.repair.strict || wasOnlyBlank);
+  }
+
+  /** Refuses a call that would otherwise run wrong only on this kind of host. */
+  private onThisHost(verdict: Verdict, { announced }: Circumstances): Verdict {
+    const [first] = verdict.calls;
+    if (!first) return verdict;
+    // Its wrong name would have stopped it, but the client has had the right one.
+    const isRenamed = announced !== undefined && announced !== first.toolName;
+    const isUnreadable = verdict.outcome === "declined" && !isRecord(parseStrict(first.input));
+    const { refuses } = this.context.host;
+    const mayRunEmpty = isUnreadable && refuses !== "bad-json" && this.takesNoArguments(first.toolName);
+    // Clients that must have an object run whatever part of one they can make out.
+    const mayRunInPart = isUnreadable && refuses === "name" && first.input.trim() !== "";
+    return isRenamed || mayRunEmpty || mayRunInPart
+      ? { ...verdict, outcome: "refused", calls: [], repairs: [], error: verdict.error ?? UNCHECKED }
+      : verdict;
+  }
+}

@@ -1,0 +1,188 @@
+import type { Failure, FinishPart, Part } from "../parts.js";
+import type { Ending } from "../turn.js";
+import { answered, askAgain, type Exchange, failureFinish, inChoice, type Reply, Turns } from "./exchange.js";
+
+export interface StreamDecoder<Chunk> {
+  push(chunk: Chunk): readonly Part[];
+  /** The source has ended or broken. Returns what is left, with a finish if there has been none. */
+  end(): readonly Part[];
+}
+
+/** A host's stream. A second response is decoded anew, and encoded as more of the first. */
+export interface StreamCodec<Chunk> {
+  decoder(): StreamDecoder<Chunk>;
+  encode(parts: readonly Part[]): readonly Chunk[];
+  /** A chunk came and nothing went out. Returns anything that keeps the connection alive. */
+  idle(): readonly Chunk[];
+}
+
+type Source<Chunk> = ReadableStream<Chunk>;
+
+/** Clients that time a stream count only content, so a held call shows some this often. */
+const KEEP_ALIVE_MS = 500;
+
+/**
+ * Repairs a streamed response, asking again if the driver says so. A failure comes back when no stream ever began,
+ * so that the host can give it to the client as it came.
+ */
+export async function relayStream<Chunk>(
+  first: Reply<Source<Chunk>>,
+  exchange: Exchange<Source<Chunk>>,
+  codec: StreamCodec<Chunk>,
+): Promise<Reply<Source<Chunk>>> {
+  const relay = new Relay(exchange, codec);
+  const failure = await relay.open(first);
+  return failure ? { failure } : { body: relay.stream() };
+}
+
+/**
+ * Reads only when it is read from, so backpressure and cancellation pass through. It is not a TransformStream,
+ * which could neither release held text when its source breaks nor go on into a second request.
+ */
+class Relay<Chunk> {
+  private turns: Turns;
+  private readonly isObserving: boolean;
+  private reader: ReadableStreamDefaultReader<Chunk> | undefined;
+  private decoder: StreamDecoder<Chunk>;
+  private ask: Ending["ask"];
+  private waiting: Part[] = [];
+  private lastContent = Date.now();
+  private hasAsked = false;
+  private isCancelled = false;
+  private broken: { error: unknown } | undefined;
+
+  constructor(
+    private readonly exchange: Exchange<Source<Chunk>>,
+    private readonly codec: StreamCodec<Chunk>,
+  ) {
+    this.turns = new Turns(exchange.newTurn(), exchange.newTurn);
+    this.isObserving = this.turns.first.context.settings.observe;
+    this.decoder = codec.decoder();
+  }
+
+  /** Goes on until there is a stream to read or the turn has ended. Returns the failure that it ended in. */
+  async open(first: Reply<Source<Chunk>>): Promise<Failure | undefined> {
+    let reply = first;
+    while (reply.failure) {
+      await this.finish(failureFinish(reply.failure));
+      const last = this.waiting.at(-1);
+      if (!this.ask) return last?.type === "finish" ? last.failure : undefined;
+      reply = await this.resend(this.ask);
+    }
+    this.reader = reply.body.getReader();
+    if (this.isCancelled) await this.stopReading();
+    return undefined;
+  }
+
+  stream(): Source<Chunk> {
+    return new ReadableStream<Chunk>(
+      {
+        pull: (output) => this.pull(output),
+        cancel: (reason) => {
+          this.isCancelled = true;
+          return this.stopReading(reason);
+        },
+      },
+      { highWaterMark: 0 },
+    );
+  }
+
+  private async pull(output: ReadableStreamDefaultController<Chunk>): Promise<void> {
+    let chunks = this.flush();
+    try {
+      while (chunks.length === 0 && this.reader && !this.isCancelled) {
+        const next = await this.reader.read();
+        const taken = this.take(next);
+        chunks = taken instanceof Promise ? await taken : taken;
+      }
+    } catch (error) {
+      chunks = await this.breakOff(error);
+    }
+    if (this.isCancelled) return;
+    for (const chunk of chunks) output.enqueue(chunk);
+    if (chunks.length > 0) return;
+    // An errored stream discards its queue, so the error waits until what was held has been read.
+    if (this.broken) throw this.broken.error;
+    output.close();
+  }
+
+  private take({ done, value }: ReadableStreamReadResult<Chunk>): readonly Chunk[] | Promise<readonly Chunk[]> {
+    if (this.isCancelled) return [];
+    const finishing = this.feed(done ? this.decoder.end() : this.decoder.push(value));
+    if (!done && !finishing) return this.outputFor(value);
+    return Promise.resolve(finishing).then(async () => {
+      if (done || this.ask) await this.moveOn();
+      return done ? this.flush() : this.outputFor(value);
+    });
+  }
+
+  /** Returns all that was held. When it is only a second response that broke, the driver may fall back on the first. */
+  private async breakOff(error: unknown): Promise<readonly Chunk[]> {
+    await this.stopReading(error);
+    this.reader = undefined;
+    const isAborted = this.exchange.signal?.aborted === true;
+    if (this.hasAsked && !isAborted) await this.finish(failureFinish({ error }));
+    else this.broken = { error };
+    if (!this.hasAsked) await this.feed(this.decoder.end());
+    return this.flush();
+  }
+
+  /** It returns a promise only at a finish, since one for each part would cost more than all the rest. */
+  private feed(parts: readonly Part[]): Promise<void> | undefined {
+    for (let at = 0; at < parts.length; at++) {
+      const part = parts[at] as Part;
+      if (part.type === "finish")
+        return this.finish(part).then(() => (this.ask ? undefined : this.feed(parts.slice(at + 1))));
+      for (const out of inChoice(this.turns.of(part).push(part), part.choice)) this.waiting.push(out);
+    }
+    return undefined;
+  }
+
+  private async finish(part: FinishPart): Promise<void> {
+    const { parts, ask } = await answered(this.turns.of(part).end(part), this.exchange);
+    this.waiting = this.waiting.concat(inChoice(parts, part.choice));
+    this.ask = ask;
+  }
+
+  /** The response is over. Goes on to the next, if the driver wants one. */
+  private async moveOn(): Promise<void> {
+    if (this.ask) await this.stopReading();
+    this.reader = undefined;
+    if (this.ask && !this.isCancelled) await this.open(await this.resend(this.ask));
+  }
+
+  private resend({ reminder, turn }: NonNullable<Ending["ask"]>): Promise<Reply<Source<Chunk>>> {
+    this.turns = new Turns(turn, this.exchange.newTurn);
+    this.decoder = this.codec.decoder();
+    this.ask = undefined;
+    this.hasAsked = true;
+    return askAgain(this.exchange, reminder);
+  }
+
+  private outputFor(chunk: Chunk): readonly Chunk[] {
+    if (this.isObserving) {
+      this.waiting = [];
+      return [chunk];
+    }
+    const now = Date.now();
+    if (this.waiting.some(({ type }) => type !== "other")) this.lastContent = now;
+    else if (now - this.lastContent >= KEEP_ALIVE_MS) {
+      this.lastContent = now;
+      this.waiting.push(...this.turns.first.keepAlive());
+    }
+    const chunks = this.flush();
+    return chunks.length > 0 ? chunks : this.codec.idle();
+  }
+
+  private flush(): readonly Chunk[] {
+    const { waiting } = this;
+    if (waiting.length === 0) return [];
+    this.waiting = [];
+    return this.isObserving ? [] : this.codec.encode(waiting);
+  }
+
+  private async stopReading(reason?: unknown): Promise<void> {
+    // A source that has already failed has nothing to stop.
+    await this.reader?.cancel(reason).catch(() => {});
+  }
+}

@@ -1,0 +1,35 @@
+import type { Part } from "../parts.js";
+import type { Ending } from "../turn.js";
+import { driveWhole } from "../whole.js";
+import { answered, askAgain, type Exchange, failureFinish, type Reply } from "./exchange.js";
+
+/** The parts of each choice in a whole response. Each list ends with its finish. */
+export type WholeDecoder<Body> = (body: Body) => readonly (readonly Part[])[];
+
+/**
+ * Repairs a whole response, asking again if the driver says so. It returns the parts of each choice, from all the
+ * requests that it took, or nothing when the first reply should go on as it came.
+ */
+export async function relayWhole<Body>(
+  first: Reply<Body>,
+  exchange: Exchange<Body>,
+  decode: WholeDecoder<Body>,
+): Promise<Part[][] | undefined> {
+  const partsOf = (reply: Reply<Body>): ReturnType<WholeDecoder<Body>> =>
+    reply.failure ? [[failureFinish(reply.failure)]] : decode(reply.body);
+  const choices: Part[][] = [];
+  let isUntouched = false;
+  for (const given of partsOf(first)) {
+    const turn = exchange.newTurn();
+    let ending: Ending = await answered(driveWhole(turn, given), exchange);
+    let parts = [...ending.parts];
+    while (ending.ask) {
+      const [again = []] = partsOf(await askAgain(exchange, ending.ask.reminder));
+      ending = await answered(driveWhole(ending.ask.turn, again), exchange);
+      parts = parts.concat(ending.parts);
+    }
+    choices.push(parts);
+    isUntouched ||= turn.context.settings.observe || turn.isAbandoned;
+  }
+  return isUntouched ? undefined : choices;
+}

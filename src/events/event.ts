@@ -1,0 +1,94 @@
+import type { LimitName } from "../base/limits.js";
+import type { ToolEffect } from "../base/tool.js";
+import type { Issue, Verdict } from "../calls/verdict.js";
+
+/** Why a leaked call was removed and not run. */
+export type StripReason =
+  "not-enabled" | "finish-reason" | "tool-choice" | "not-allowed" | "copy" | "doubtful" | "debris";
+
+/** Why a call that the model tried to make was left where it is. */
+export type IgnoreReason = "damaged" | "cut-off" | "unknown-tool" | "in-reasoning" | "no-marker" | "rejected";
+
+/** Why a second request was sent. */
+export type AskCause = "phantom" | "rejected" | "required" | "lost-call" | "no-call" | "invalid-output";
+
+type PhantomFate = "retried" | "ended" | "failed";
+
+export type Tags = Readonly<Record<string, string | number | boolean>>;
+
+/** What became of one call. It never holds argument values or message text. */
+export interface RepairEvent {
+  /**
+   * - `clean`: nothing was wrong. Sent only with `reportClean`.
+   * - `repaired`: a native call was fixed.
+   * - `declined`: it couldn't be fixed, and went on as it came.
+   * - `refused`: it couldn't be fixed, and was stopped.
+   * - `recovered`: a call in text was made a real one.
+   * - `stripped`: a call in text was removed and not run.
+   * - `ignored`: a call in text was left where it is.
+   * - `phantom`: the response claimed a call and had none.
+   * - `asked`: a second request was sent.
+   * - `limit`: a limit was reached, and the output went on as it came.
+   * - `error`: a rule or this library threw, and the output went on as it came.
+   */
+  readonly outcome: Verdict["outcome"] | "recovered" | "stripped" | "ignored" | "phantom" | "asked" | "error";
+  readonly model: string;
+  /** Absent when there was no call, or when its name is not an identifier. */
+  readonly tool?: string;
+  /** It is about a JSON answer, and not about a call. */
+  readonly answer?: true;
+  readonly rules: readonly string[];
+  readonly grammar?: string;
+  /** What is still wrong with the call. */
+  readonly issues: readonly Issue[];
+  /** Why a call was stopped, stripped or ignored, why the model was asked again, or which limit was reached. */
+  readonly reason?: StripReason | IgnoreReason | AskCause | PhantomFate | "tool-effect" | "already-sent" | LimitName;
+  /** With the reason `tool-effect`: what the tool is taken to do. Set `toolEffects` if that is wrong. */
+  readonly effect?: ToolEffect;
+  /** With the outcome `asked`: what the second request brought. Observe mode sends none, so it has no result. */
+  readonly result?: "call" | "answer" | "failed";
+  /** The same for every fault of the same shape in the same tool, whatever the values or the model. */
+  readonly fingerprint: string;
+  /** The id of the call as it goes on. Of a call that became several, the first. */
+  readonly toolCallId?: string;
+  readonly responseId?: string;
+  readonly provider?: string;
+  /** A copy of the option `tags`. */
+  readonly tags?: Tags;
+  /** Observe mode: this is what would have been done. */
+  readonly observed?: true;
+}
+
+type Details = Omit<RepairEvent, "outcome" | "model" | "rules" | "fingerprint">;
+
+export type EventFacts = Pick<RepairEvent, "outcome" | "model"> & {
+  readonly [Key in keyof Details]?: Details[Key] | undefined;
+} & { readonly repairs?: Verdict["repairs"] };
+
+export function toEvent({ repairs = [], issues = [], outcome, model, ...details }: EventFacts): RepairEvent {
+  const faults = [
+    ...repairs.map(({ rule, path }) => `${rule} ${path}`),
+    ...issues.map(({ code, path, received }) => `${code} ${path} ${received}`),
+  ];
+  const { tool, grammar, reason } = details;
+  return {
+    outcome,
+    model,
+    rules: [...new Set(repairs.map(({ rule }) => rule))],
+    issues,
+    fingerprint: hash([tool, grammar, reason, ...[...new Set(faults)].sort()].join("\n")),
+    ...Object.fromEntries(Object.entries(details).filter(([, value]) => value !== undefined)),
+  };
+}
+
+/** A name that the model made up may hold its arguments. */
+export function reportableName(name: string): string | undefined {
+  return /^[a-zA-Z_][\w.-]{0,63}$/.test(name) ? name : undefined;
+}
+
+/** FNV-1a. Logs store it, so it must not change. */
+function hash(text: string): string {
+  let state = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) state = Math.imul(state ^ text.charCodeAt(at), 0x01000193);
+  return (state >>> 0).toString(16).padStart(8, "0");
+}
