@@ -203,7 +203,7 @@ class Output implements TextStage {
     const isWorthAsking = reason === "rejected" ? !isRefusalInWords(sent) : faults !== undefined && finish === "stop";
     if (!isWorthAsking) return { text: shown };
     const reminder = answerReminder(faults, this.context.request.jsonAnswer?.schema);
-    return { text: "", withheld: shown, loss: { cause: "invalid-output", reminder } };
+    return { text: "", withheld: shown, lost: { cause: "invalid-output", reminder } };
   }
 
   private report({ sent, answer, repairs = [], issues, limit, reason, faults }: Candidate): void {

@@ -7,7 +7,7 @@ import type { FinishPart } from "./parts.js";
 import { type Rejection, rejectionIn } from "./rejections.js";
 import { PHANTOM_MESSAGE } from "./reminders.js";
 import { type Barren, isPhantom, lossIn } from "./second-chance.js";
-import type { Loss, TurnContext } from "./stage.js";
+import type { LostCall, TurnContext } from "./stage.js";
 import type { TextEnding, TextFlow } from "./text-flow.js";
 import { addUsage } from "./usage.js";
 
@@ -46,13 +46,13 @@ export function* conclude(response: ReadResponse, part: FinishPart): Asking<Conc
   const { hasText, isLong } = text;
   const facts: Barren = { ...ending, finish, rejection, hasText, isLong, isRefusal, outputTokens: part.outputTokens };
   const barren = hasCall || ending.isAnswer ? undefined : facts;
-  const loss = barren && lossIn(barren, context);
-  const asksAgain = loss !== undefined && mayAsk(response, loss, part);
+  const lost = barren && lossIn(barren, context);
+  const asksAgain = lost !== undefined && mayAsk(response, lost, part);
 
   if (rejection && barren && !asksAgain) yield* calls.release(true);
   else if (rejection) calls.discard();
-  reportAsked(response, hasCall ? "call" : resultOf(barren, loss));
-  return asksAgain ? askAgain(response, loss, part, ending) : { finish: lastPart(response, part, ending, barren) };
+  reportAsked(response, hasCall ? "call" : resultOf(barren, lost));
+  return asksAgain ? askAgain(response, lost, part, ending) : { finish: lastPart(response, part, ending, barren) };
 }
 
 function* endAsUsual(
@@ -99,14 +99,14 @@ function rejectionOf(
     : undefined;
 }
 
-function mayAsk({ context, earlier }: ReadResponse, { cause }: Loss, { hasSiblings }: FinishPart): boolean {
+function mayAsk({ context, earlier }: ReadResponse, { cause }: LostCall, { hasSiblings }: FinishPart): boolean {
   if (hasSiblings || (earlier?.asks ?? 0) >= context.settings.repair.limits.asks) return false;
   return cause === "phantom" || !context.host.isRequestFixed;
 }
 
 function askAgain(
   { context, earlier, text }: ReadResponse,
-  { cause, reminder }: Loss,
+  { cause, reminder }: LostCall,
   finish: FinishPart,
   ending: TextEnding,
 ): Conclusion {
@@ -127,9 +127,9 @@ function askAgain(
 }
 
 /** What a response with no call brought. */
-function resultOf(barren: Barren | undefined, loss: Loss | undefined): "answer" | "failed" {
+function resultOf(barren: Barren | undefined, lost: LostCall | undefined): "answer" | "failed" {
   if (!barren) return "answer";
-  const isLostAgain = loss !== undefined && loss.cause !== "no-call";
+  const isLostAgain = lost !== undefined && lost.cause !== "no-call";
   return barren.hasText && barren.finish !== "cut" && !isLostAgain ? "answer" : "failed";
 }
 

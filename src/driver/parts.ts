@@ -102,6 +102,7 @@ export interface FinishPart extends FromHost {
   readonly failure?: Failure | undefined;
   /** In the host's own shape. The driver adds the numbers in it over all requests. */
   readonly usage?: unknown;
+  readonly inputTokens?: number | undefined;
   readonly outputTokens?: number | undefined;
   /** The response has other choices, so this one can't be asked for again. */
   readonly hasSiblings?: boolean;
@@ -154,6 +155,13 @@ export interface HostNeeds {
   readonly resender: "relay" | "host";
   /** The request can't take a reminder, or isn't safe to repeat. It is sent again only after a phantom call. */
   readonly isRequestFixed?: boolean;
+  /** A later reply counts only if it brings a call, since nothing else could link the client to it. */
+  readonly countsOnlyCalls?: boolean;
+  /**
+   * What a turn of several requests reports. By default every number is added up. With `last`, input tokens are the
+   * last request's, since the clients take them for the size of their context, and only output and cost are added up.
+   */
+  readonly inputTokens?: "last";
   /** The host's names for the finish reasons after which its clients run calls. */
   readonly runsCallsAfter: readonly string[];
   /** The host itself reads blank arguments as `{}`, so they are no fault. */

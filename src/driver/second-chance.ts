@@ -4,7 +4,7 @@ import { allowsCalls, demandsCall } from "../request/request.js";
 import type { Finish } from "./finish.js";
 import type { Rejection } from "./rejections.js";
 import { REMINDERS } from "./reminders.js";
-import type { Loss, TurnContext } from "./stage.js";
+import type { LostCall, TurnContext } from "./stage.js";
 
 /** Some models end a finished task with an empty reply of two or three tokens. More than this went somewhere. */
 const FEW_TOKENS = 8;
@@ -14,7 +14,7 @@ export interface Barren {
   readonly finish: Finish;
   readonly rejection: Rejection | undefined;
   /** What a stage saw go wrong. */
-  readonly loss: Loss | undefined;
+  readonly lost: LostCall | undefined;
   /** It held a call that must not run. */
   readonly isRuledOut: boolean;
   readonly isRefusal: boolean;
@@ -29,27 +29,30 @@ export function isPhantom({ finish }: Barren, { settings, request }: TurnContext
 }
 
 /** What the options would have us ask about, if there is a request left to do it with. */
-export function lossIn(response: Barren, context: TurnContext): Loss | undefined {
+export function lossIn(response: Barren, context: TurnContext): LostCall | undefined {
   const { settings, request } = context;
-  const { finish, rejection, loss, isRefusal } = response;
+  const { finish, rejection, lost, isRefusal } = response;
   if (isPhantom(response, context)) return phantomCall(response, context);
   if (settings.askAgain === "off" || isRefusal) return undefined;
   if (rejection?.of === "call") {
     return { cause: "rejected", reminder: allowsCalls(request) ? REMINDERS.rejected : REMINDERS.rejectedWithoutTools };
   }
-  if (loss?.cause === "invalid-output") return loss;
+  if (lost?.cause === "invalid-output") return lost;
   if (finish === "cut" || !allowsCalls(request)) return undefined;
   if (demandsCall(request)) return { cause: "required", reminder: REMINDERS.required };
   return settings.askAgain === "on-error" || response.isRuledOut ? undefined : lostCall(response, context);
 }
 
-function phantomCall({ isLong, hasText }: Barren, { settings, request }: TurnContext): Loss | undefined {
+function phantomCall({ isLong, hasText }: Barren, { settings, request }: TurnContext): LostCall | undefined {
   const isAnswer = isLong || (request.jsonAnswer !== undefined && hasText);
   return settings.phantomCalls === "retry" && !isAnswer ? { cause: "phantom", reminder: REMINDERS.phantom } : undefined;
 }
 
-function lostCall({ loss, hasText, outputTokens = 0 }: Barren, { settings, request }: TurnContext): Loss | undefined {
-  if (loss) return loss;
+function lostCall(
+  { lost, hasText, outputTokens = 0 }: Barren,
+  { settings, request }: TurnContext,
+): LostCall | undefined {
+  if (lost) return lost;
   if (!hasText && outputTokens > FEW_TOKENS) return { cause: "lost-call", reminder: REMINDERS.empty };
   const isFinalAnswer = request.jsonAnswer !== undefined && hasText;
   return settings.askAgain === "on-no-call" && !isFinalAnswer

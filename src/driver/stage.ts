@@ -91,22 +91,28 @@ export interface Outcome {
   readonly isRefusal: boolean;
 }
 
-/** Something went wrong that a second request could put right. The driver decides whether to send one. */
-export interface Loss {
+/** A call or a JSON answer that the model tried to give, and that came to nothing. The driver decides whether to ask again. */
+export interface LostCall {
   readonly cause: AskCause;
   readonly reminder: string;
+  /** What was wrong, in sentences that quote no values, such as `"path" is missing.` It is added to the reminder. */
+  readonly fault?: string | undefined;
+  /** The reply may have been a whole answer, as when a printed call has words on both sides. Only a call can replace it. */
+  readonly mayBeWholeAnswer?: boolean;
+  /** The reply printed a call, whole or damaged, to an offered tool that isn't exempt. */
+  readonly isPrintedCall?: boolean;
 }
 
 export interface StageResult {
   /** The last of the visible text. */
   readonly text: string;
-  /** Text to show only if no second request takes its place. */
+  /** All the text that was held, as it was written. It follows `text`, unless a later reply counts and takes its place. */
   readonly withheld?: string | undefined;
   readonly calls?: readonly Outgoing[];
   /** `text` ends an answer that the stage repaired or rescued, so the response counts as a normal stop. */
   readonly isAnswer?: boolean;
   readonly warnings?: readonly string[];
-  readonly loss?: Loss | undefined;
+  readonly lost?: LostCall | undefined;
   /** The text held a call that must not run, so the model must not be urged to make one. */
   readonly isRuledOut?: boolean;
 }

@@ -1,7 +1,7 @@
 import type { Asking } from "../calls/validator/second-opinion.js";
 import type { Emit, Outgoing, Text, TextEdge } from "./parts.js";
 import type { Preamble } from "./preamble.js";
-import type { Loss, Outcome, TextStage } from "./stage.js";
+import type { LostCall, Outcome, TextStage } from "./stage.js";
 import { TextBlocks, type TextFilter } from "./text-blocks.js";
 
 // Anything longer is an answer, and is not worth a second request or the memory to compare it.
@@ -13,7 +13,7 @@ export interface TextEnding {
   calls: Outgoing[];
   isAnswer: boolean;
   warnings: string[];
-  loss: Loss | undefined;
+  lost: LostCall | undefined;
   isRuledOut: boolean;
 }
 
@@ -92,7 +92,7 @@ export class TextFlow implements TextFilter {
       calls: [],
       isAnswer: false,
       warnings: [],
-      loss: undefined,
+      lost: undefined,
       isRuledOut: false,
     };
     let text = "";
@@ -100,12 +100,13 @@ export class TextFlow implements TextFilter {
       const passed = text === "" ? "" : stage.push(text);
       const result = yield* stage.end({ ...outcome, hasCall: outcome.hasCall || ending.calls.length > 0 });
       text = passed + result.text;
-      ending.withheld += result.withheld ?? "";
+      // A later stage holds only what an earlier one let through, so its text comes first.
+      ending.withheld = (result.withheld ?? "") + ending.withheld;
       ending.calls.push(...(result.calls ?? []));
       ending.warnings.push(...(result.warnings ?? []));
       ending.isAnswer ||= result.isAnswer === true;
       ending.isRuledOut ||= result.isRuledOut === true;
-      ending.loss ??= result.loss;
+      ending.lost ??= result.lost;
     }
     this.release(text);
     return ending;

@@ -86,8 +86,8 @@ class Leaks implements TextStage {
     const leadUp = { text, calls: [...calls, ...(scan?.calls ?? [])] };
     const rescued = rejection?.of === "call" ? yield* this.rescue(rejection, leadUp) : [];
     const { reminder, isRuledOut } = this;
-    const loss = reminder === undefined ? undefined : ({ cause: "lost-call", reminder } as const);
-    return { ...result, calls: [...(result.calls ?? []), ...rescued], warnings: [...this.warnings], loss, isRuledOut };
+    const lost = reminder === undefined ? undefined : ({ cause: "lost-call", reminder } as const);
+    return { ...result, calls: [...(result.calls ?? []), ...rescued], warnings: [...this.warnings], lost, isRuledOut };
   }
 
   private scanner(readsUnmarked: boolean): Scanner {
