@@ -8,6 +8,7 @@ export default defineConfig({
     exclude: ["**/node_modules/**", "test/real-hosts/**", "test/compat/**"],
     // Loading the SDK again for each file would take most of the run.
     isolate: false,
+    silent: "passed-only",
     testTimeout: 30_000,
   },
 });

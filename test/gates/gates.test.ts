@@ -19,16 +19,10 @@ import { PHANTOM_GATES } from "./table/phantoms.js";
 import { TEXT_GATES } from "./table/text.js";
 import { TOOLS } from "./tools.js";
 
-const HOSTS = [...aiSdk, ...fetchWrapper, ...proxy, ...openCode1, ...openCode2, pi, dsh, claudeCode];
-const GATES = [
-  ...TEXT_GATES,
-  ...CALL_GATES,
-  ...EFFECT_GATES,
-  ...NAME_GATES,
-  ...PHANTOM_GATES,
-  ...ASK_GATES,
-  ...ANSWER_GATES,
-];
+/** These only carry requests to the fetch wrapper, which plays the whole table. */
+const CARRIERS = [...proxy, ...openCode1, ...openCode2];
+const HOSTS = [...aiSdk, ...fetchWrapper, ...CARRIERS, pi, dsh, claudeCode];
+const TABLES = [TEXT_GATES, CALL_GATES, EFFECT_GATES, NAME_GATES, PHANTOM_GATES, ASK_GATES, ANSWER_GATES];
 
 const ajv = new Ajv();
 const validators = new Map(TOOLS.map(({ name, parameters }) => [name, ajv.compile(parameters)]));
@@ -37,14 +31,26 @@ function split({ runs, shows, answers, requests, reports, ...scene }: Scene & Ex
   return [scene, { runs, shows, answers, requests, reports }];
 }
 
-const ROWS = GATES.map(({ gate, twin, ...row }) => {
-  const [stopped, expected] = split(row);
-  const [change, expectedOfTwin] = split(twin);
-  return { gate, stopped, expected, twin: { ...stopped, ...change }, expectedOfTwin };
-});
+const ROWS = TABLES.flatMap((gates, table) =>
+  gates.map(({ gate, twin, ...row }) => {
+    const [stopped, expected] = split(row);
+    const [change, expectedOfTwin] = split(twin);
+    return { table, gate, stopped, expected, twin: { ...stopped, ...change }, expectedOfTwin };
+  }),
+);
 
 function canPlay({ can, takes = () => true }: Host, scene: Scene): boolean {
   return needsOf(scene).every((need) => can.includes(need)) && takes(scene.options ?? {});
+}
+
+/** The first row of each table, and the first that sets each option. */
+function sampleOf(rows: typeof ROWS): typeof ROWS {
+  const seen = new Set<string | number>();
+  return rows.filter(({ table, stopped, twin }) => {
+    const before = seen.size;
+    for (const topic of [table, ...Object.keys({ ...stopped.options, ...twin.options })]) seen.add(topic);
+    return seen.size > before;
+  });
 }
 
 async function play(host: Host, scene: Scene) {
@@ -76,8 +82,9 @@ describe.each(CHOSEN.map((host) => [host.name, host] as const))("%s", (_, host) 
     if (reports && !host.isSilent) expect(outcome.events, what).toContainEqual(expect.objectContaining(reports));
   }
 
-  for (const { gate, stopped, expected, twin, expectedOfTwin } of ROWS) {
-    if (!canPlay(host, stopped) || !canPlay(host, twin)) continue;
+  const playable = ROWS.filter(({ stopped, twin }) => canPlay(host, stopped) && canPlay(host, twin));
+  const rows = CARRIERS.includes(host) ? sampleOf(playable) : playable;
+  for (const { gate, stopped, expected, twin, expectedOfTwin } of rows) {
     test(gate, async () => {
       await check("the gate", stopped, expected);
       await check("its twin", twin, expectedOfTwin);

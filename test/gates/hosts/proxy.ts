@@ -13,6 +13,8 @@ const FLAGS = {
   phantomCalls: (mode) => `--phantom-calls=${mode}`,
   rejectedCalls: (mode) => `--rejected-calls=${mode}`,
   askAgain: (mode) => `--ask-again=${mode}`,
+  adaptRequests: (mode) => `--adapt-requests=${mode}`,
+  promptedTools: (mode) => `--prompted-tools=${mode}`,
   structuredOutput: (mode) => `--structured-output=${mode}`,
   limits: ({ asks }) => `--max-asks=${asks}`,
   recoverTools: (names) => `--recover-tools=${list(names)}`,
