@@ -1,3 +1,4 @@
+import { JsonTracker } from "../json/tracker.js";
 import { isAside } from "./asides.js";
 import { closerIn } from "./thought.js";
 
@@ -55,8 +56,8 @@ export function splitAtCloser(text: string): readonly [thought: string, rest: st
   const closer = closerIn(text);
   if (!closer) return undefined;
   const thought = text.slice(0, closer[0]);
-  const json = thought.slice(Math.max(jsonStart(thought), 0)).replace(/\\./g, "");
+  const start = Math.max(jsonStart(thought), 0);
   // In a string of what began as an answer, the tag is data.
-  const isInString = isAside(thought.slice(0, jsonStart(thought) + 1).slice(0, -1)) && json.split('"').length % 2 === 0;
+  const isInString = isAside(thought.slice(0, start)) && new JsonTracker().push(thought.slice(start)).isInString;
   return isInString ? undefined : [thought, text.slice(closer[1])];
 }

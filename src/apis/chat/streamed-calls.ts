@@ -1,4 +1,5 @@
 import type { CallEnd, Part } from "../../driver/parts.js";
+import { JsonTracker } from "../../json/tracker.js";
 import { newCallId } from "../../request/ids.js";
 import { type Fields, fieldsOf, stringOf } from "../http/fields.js";
 import { isFunctionCall, readCall } from "./calls.js";
@@ -12,10 +13,7 @@ export class StreamedCall {
   readonly isForeign: boolean;
   /** For a call that is not ours to check, the piece that each of its parts came from. */
   readonly pieces = new WeakMap<Part, Fields>();
-  private depth = 0;
-  private inString = false;
-  private isEscaped = false;
-  private isClosed = false;
+  private readonly json = new JsonTracker({ ignoresLists: true });
 
   constructor(readonly first: Fields) {
     this.isForeign = !isFunctionCall(first);
@@ -23,14 +21,14 @@ export class StreamedCall {
 
   /** Its arguments are one object, and that has closed. */
   get isWhole(): boolean {
-    return this.isClosed;
+    return this.json.endsObject;
   }
 
   add(piece: Fields, toolName: string, input: string): void {
     // Most servers send the name once. Some repeat it in every piece, and a few send it in parts.
     if (toolName !== this.toolName) this.toolName += toolName;
     this.hasInput ||= input !== "";
-    this.follow(input);
+    this.json.push(input);
     const { name: _name, arguments: _input, ...others } = fieldsOf(piece.function);
     const fresh = Object.entries(piece).filter(
       ([key, value]) => key !== "index" && !this.fields[key] && (value || value === 0),
@@ -53,28 +51,12 @@ export class StreamedCall {
     const opens = input.trimStart().startsWith("{");
     if (hasNewId)
       return !(
-        this.isClosed ||
-        (this.hasInput && (input === "" || (opens && !this.inString))) ||
+        this.isWhole ||
+        (this.hasInput && (input === "" || (opens && !this.json.isInString))) ||
         (opens && !this.hasInput)
       );
     // With no id to go by, only the name again and another object show a second call.
-    return hasSameId || !(this.isClosed && opens);
-  }
-
-  /** Reads each character once, since parsing all the text for each piece would take quadratic time. */
-  private follow(input: string): void {
-    for (const char of input) {
-      if (this.inString) this.followString(char);
-      else if (char === '"') this.inString = true;
-      else if (char === "{") this.depth++;
-      else if (char === "}") this.depth--;
-      if (char > " ") this.isClosed = char === "}" && this.depth === 0 && !this.inString;
-    }
-  }
-
-  private followString(char: string): void {
-    this.inString = this.isEscaped || char !== '"';
-    this.isEscaped = !this.isEscaped && char === "\\";
+    return hasSameId || !(this.isWhole && opens);
   }
 }
 

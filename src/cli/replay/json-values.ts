@@ -1,3 +1,4 @@
+import { JsonTracker } from "../../json/tracker.js";
 import { parseStrict } from "../../json/value.js";
 import { readLines } from "../read-text.js";
 
@@ -58,19 +59,19 @@ class Values {
       this.listener.value(value, this.line);
       return;
     }
-    const { change, endsInString } = bracketsIn(text);
+    const { depth, isInString } = new JsonTracker().push(text);
     // Among whole lines, one that stays open was torn, and must not swallow those after it.
-    const mayGoOn = !endsInString && (!this.hasOneLiners || text.length === 1);
+    const mayGoOn = !isInString && (!this.hasOneLiners || text.length === 1);
     if (!/^[[{]/.test(text)) this.listener.fault("is not JSON", this.line);
-    else if (change <= 0) this.listener.fault(`is not valid JSON. ${NOT_JSON}`, this.line);
-    else if (mayGoOn) this.open = { line: this.line, first: text, text, depth: change };
+    else if (depth === 0) this.listener.fault(`is not valid JSON. ${NOT_JSON}`, this.line);
+    else if (mayGoOn) this.open = { line: this.line, first: text, text, depth };
     else this.listener.fault("is cut off", this.line);
   }
 
   private extend(open: Open, text: string): void {
     if (open.text.length <= MAX_VALUE_LENGTH) open.text += `\n${text}`;
     open.hasMore ||= text !== "";
-    open.depth += bracketsIn(text).change;
+    open.depth = depthAfter(text, open.depth);
     if (open.depth > 0) return;
     this.open = undefined;
     if (open.text.length > MAX_VALUE_LENGTH) this.listener.fault(TOO_LONG, open.line);
@@ -97,15 +98,9 @@ function startsAnew({ first, hasMore }: Open, raw: string): boolean {
   return !hasMore && first.length > 1 && raw.startsWith(first.charAt(0)) && !raw.trimEnd().endsWith(",");
 }
 
-/** How much deeper a line ends than it starts. A JSON string never spans lines. */
-function bracketsIn(line: string): { change: number; endsInString: boolean } {
-  let change = 0;
-  let isInString = false;
-  for (let at = 0; at < line.length; at++) {
-    const character = line.charAt(at);
-    if (character === '"') isInString = !isInString;
-    else if (isInString) at += Number(character === "\\");
-    else change += Number("[{".includes(character)) - Number("]}".includes(character));
-  }
-  return { change, endsInString: isInString };
+/** Each line is read afresh, since a JSON string never spans lines. */
+function depthAfter(line: string, depth: number): number {
+  const json = new JsonTracker();
+  json.depth = depth;
+  return json.push(line).depth;
 }
