@@ -24,6 +24,8 @@ const LAYERS = [
   ["hosts/proxy", "hosts/opencode"],
   ["cli", "index.ts", "core.ts"],
 ];
+// The build puts the second into the command, so the package still has no dependencies.
+const PACKAGES = { ai: "hosts/ai-sdk/", "@exodus/bytes/encoding-lite.js": "cli/" };
 const MAY_USE_NODE = /^(?:node|cli|hosts\/(?:proxy|pi|dsh|claude-code))\//;
 
 const files = readdirSync(SOURCE, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".ts"));
@@ -56,10 +58,10 @@ test("no files load each other in a ring, and in the pipeline not even their typ
   expect(rings).toEqual([]);
 });
 
-test("only the AI SDK's host imports a package, and the rest of the library no Node module", () => {
+test("only the AI SDK's host and the command import a package, and the rest of the library no Node module", () => {
   const isAllowed = ([file, name]) =>
     imports.has(name) ||
-    (name.startsWith("node:") ? MAY_USE_NODE.test(file) : name === "ai" && file.startsWith("hosts/ai-sdk/"));
+    (name.startsWith("node:") ? MAY_USE_NODE.test(file) : name in PACKAGES && file.startsWith(PACKAGES[name]));
   expect(edges.filter((edge) => !isAllowed(edge))).toEqual([]);
 });
 

@@ -233,7 +233,8 @@ describe("files", () => {
   it.each([
     ["no such file", [file()]],
     ["it holds no messages", [file("")]],
-    ["gzip", [file(gzipSync(ONE))]],
+    ["must be uncompressed", [file(gzipSync(ONE))]],
+    ["UTF-16 with its byte-order mark", [file(Buffer.from(ONE, "utf16le"))]],
     ["line 1 is not JSON", [file("model,calls\nm,1\n")]],
     ["line 1 is cut off", [file('{\n  "messages": [\n')]],
     ["line 3 is not valid JSON", [file('{\n  "messages": [],\n}')]],

@@ -191,7 +191,7 @@ describe("lines that can't be read", () => {
     ["Expected a log from fileLog", [TOOLS]],
     ["no such file", [file()]],
     ["it is a folder", [folder]],
-    ["gzip", [file(gzipSync(STORED))]],
+    ["must be uncompressed", [file(gzipSync(STORED))]],
     ["at least one log", []],
     ["ending in .html", ["--html", file(STORED), LOG_V1]],
     ["Can't write", [LOG_V1, "--html", `${file()}/report.html`]],

@@ -23,10 +23,10 @@ export function scratch(): { folder: string; file: (content?: string | Buffer, e
   return { folder, file };
 }
 
-/** Builds an entry for a child process, away from `node_modules`: importing any package makes it fail. */
+/** Builds an entry for a child process, away from `node_modules`: importing the SDK makes it fail. */
 export function bundle(entry: string, outfile: string): string {
   const entryPoints = [inRepository(entry)];
-  buildSync({ entryPoints, outfile, bundle: true, packages: "external", platform: "node", format: "esm" });
+  buildSync({ entryPoints, outfile, bundle: true, external: ["ai"], platform: "node", format: "esm" });
   return outfile;
 }
 
@@ -47,6 +47,5 @@ export const ENCODINGS: Record<string, (text: string) => string | Buffer> = {
   CRLF: (text) => text.replaceAll("\n", "\r\n"),
   "a byte-order mark": (text) => `\uFEFF${text}`,
   "UTF-16": (text) => Buffer.from(`\uFEFF${text}`, "utf16le"),
-  "UTF-16 with no mark": (text) => Buffer.from(text, "utf16le"),
   "big-endian UTF-16": (text) => Buffer.from(`\uFEFF${text}`, "utf16le").swap16(),
 };

@@ -1,6 +1,7 @@
 import type { ToolDefinition } from "../../base/tool.js";
 import { isRecord } from "../../json/value.js";
 import { UsageError } from "../command.js";
+import { PLAIN_TEXT } from "../read-text.js";
 
 const SCHEMA_KEYS = ["parameters", "input_schema", "inputSchema"];
 const NO_ARGUMENTS = { type: "object", properties: {} };
@@ -28,7 +29,7 @@ export function parseJson(text: string, file: string, content: string): unknown 
     const line = position === undefined ? "" : ` at line ${text.slice(0, Number(position)).split("\n").length}`;
     const cause = message.replace(/(?: in JSON)? at position .*| is not valid JSON$/, "").replace(/\s+/g, " ");
     const advice = "JSON has no code fences, comments, trailing commas, NaN or Infinity";
-    throw new UsageError(`${file} is not valid JSON${line}: ${cause}. ${advice}.`);
+    throw new UsageError(`${file} is not valid JSON${line}: ${cause}. ${advice}. ${PLAIN_TEXT}.`);
   }
 }
 

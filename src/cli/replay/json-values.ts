@@ -16,7 +16,7 @@ export interface ValueListener {
 /** Reads JSON, JSONL or a run of pretty-printed values, and holds only one value at a time. */
 export async function readValues(path: string, listener: ValueListener): Promise<void> {
   const values = new Values(listener);
-  await readLines(path, MAX_VALUE_LENGTH + 1, (line) => values.push(line));
+  for await (const lines of readLines(path, MAX_VALUE_LENGTH + 1)) for (const line of lines) values.push(line);
   values.end();
 }
 

@@ -1,5 +1,5 @@
 import { UsageError } from "../command.js";
-import { nameOf } from "../read-text.js";
+import { nameOf, PLAIN_TEXT } from "../read-text.js";
 import { type Defaults, exchangesIn } from "./conversation.js";
 import { type Input, timeOfFile } from "./files.js";
 import { type FilePlace, Findings } from "./findings.js";
@@ -50,7 +50,7 @@ export class Run {
     const { isUsed, bad, badCount, failure } = await this.readFile(path, file);
     if (failure !== undefined || !isUsed) {
       const why = bad[0] ? `${lineText(bad[0])} ${bad[0].fault}` : "it holds no messages";
-      this.skipped.push({ file, isNamed, cause: failure ?? `Can't use ${file}: ${why}.` });
+      this.skipped.push({ file, isNamed, cause: failure ?? `Can't use ${file}: ${why}. ${PLAIN_TEXT}.` });
     }
     if (!isUsed) return;
     this.files++;

@@ -1,14 +1,14 @@
 import { rateChart } from "./chart.js";
 import { count, percent, sectionsOf, spanOf, type Table, tablesOf } from "./layout.js";
 import { html, type Markup } from "./markup.js";
-import type { Report } from "./report.js";
+import type { StatsReport } from "./report.js";
 import { STYLE } from "./style.js";
 import type { Summary } from "./summary.js";
 
 const MAX_TOOLS = 12;
 
 /** One page that has no script and loads nothing. `more` goes above the figures. */
-export function dashboard(report: Report, more: readonly Table[] = []): string {
+export function dashboard(report: StatsReport, more: readonly Table[] = []): string {
   const sections = sectionsOf(report).map(({ title, summary }) => section(title, summary));
   return html`<!doctype html>
 <html lang="en">

@@ -1,5 +1,5 @@
 import { CALL_KINDS, OTHER_KINDS } from "./log-record.js";
-import type { Report } from "./report.js";
+import type { StatsReport } from "./report.js";
 import type { Named, ShareRow, Summary } from "./summary.js";
 
 /** A table that the terminal and the dashboard both show. */
@@ -15,7 +15,7 @@ export interface Table {
 
 const MAX_ROWS = 20;
 
-export function sectionsOf({ applied, observed }: Report): { title: string; summary: Summary }[] {
+export function sectionsOf({ applied, observed }: StatsReport): { title: string; summary: Summary }[] {
   return [
     ...(applied ? [{ title: "Applied: what was done", summary: applied }] : []),
     ...(observed ? [{ title: "Observed: what would have been done", summary: observed }] : []),

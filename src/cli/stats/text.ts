@@ -1,8 +1,8 @@
 import { paint, printable } from "../terminal.js";
 import { count, percent, sectionsOf, spanOf, type Table, tablesOf } from "./layout.js";
-import type { Report } from "./report.js";
+import type { StatsReport } from "./report.js";
 
-export function reportText(report: Report): string {
+export function reportText(report: StatsReport): string {
   const sections = sectionsOf(report).map(({ title, summary }) => {
     const { calls, repairRate, unrepairedRate } = summary.total;
     const rates = `, ${percent(repairRate)} repaired or recovered, ${percent(unrepairedRate)} unrepaired`;
