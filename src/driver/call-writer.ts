@@ -75,8 +75,8 @@ export class CallWriter {
   }
 
   /** The call, or a stand-in that can't run if it is refused. `announced` is a name that it must keep. */
-  private stopped({ toolName, input, record }: Outgoing, announced: string | undefined) {
-    const call = { toolName: announced ?? toolName, input, record, sentName: undefined as string | undefined };
+  private stopped({ toolName, input, record, repairs }: Outgoing, announced: string | undefined) {
+    const call = { toolName: announced ?? toolName, input, record, repairs, sentName: undefined as string | undefined };
     if (record?.outcome !== "refused") return call;
     const { refuses } = this.context.host;
     const replacement = standIn(record.error ?? "");

@@ -11,6 +11,8 @@ const REPLAYED_NOTE =
   "You wrote this call as text, and it was read as a tool call. If the task needs another step, make the next tool call now. Never report a step that has no result yet.";
 const REJECTED_NOTE =
   "The server could not take this call as you wrote it. It was put right and its result follows, so do not send it again.";
+/** The first line of the note on a recovered call is one of these. */
+export const RECOVERY_NOTES: readonly string[] = [LEAK_NOTE, REPLAYED_NOTE, REJECTED_NOTE];
 
 /** Where a call that isn't native was found. */
 export interface Found {
@@ -44,7 +46,7 @@ export function toOutgoing(sent: ToolCall, verdict: Verdict, { notes, found, cut
       note: notes ? noteOn(verdict, note, found) : undefined,
       text: index === 0 ? found?.text : undefined,
     });
-    return { toolName, input, record };
+    return { toolName, input, record, repairs: verdict.repairs };
   });
 }
 

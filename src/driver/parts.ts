@@ -1,5 +1,7 @@
 // A response in no host's shapes. A codec decodes its host's frames into these, and encodes those that come back.
+
 import type { ToolCall } from "../base/tool.js";
+import type { Verdict } from "../calls/verdict.js";
 import type { RepairEvent } from "../events/event.js";
 import type { RepairRecord } from "../events/record.js";
 
@@ -67,6 +69,8 @@ export interface CallEnd extends InBlock {
   readonly isForeign?: boolean;
   /** Set by the driver, for a call that wasn't clean. */
   readonly record?: RepairRecord | undefined;
+  /** Set by the driver: where each rule in `record` acted. */
+  readonly repairs?: Verdict["repairs"] | undefined;
   /** Set by the driver: the name that a refused call came with, when that was replaced to stop it. */
   readonly sentName?: string | undefined;
   /** Set by the driver: the thought signature that a call of ours needs. */
@@ -131,6 +135,8 @@ export type Emit = (part: Part) => void;
 export interface Outgoing extends ToolCall {
   /** Absent for a call that goes on untouched and unremarked. */
   readonly record?: RepairRecord | undefined;
+  /** Where each rule in `record` acted. */
+  readonly repairs?: Verdict["repairs"] | undefined;
   /** It was recovered, or split from another, and has this id of its own. */
   readonly newId?: string | undefined;
 }

@@ -1,3 +1,4 @@
+import { hash } from "../base/hash.js";
 import type { LimitName } from "../base/limits.js";
 import type { ToolEffect } from "../base/tool.js";
 import type { Issue, Verdict } from "../calls/verdict.js";
@@ -76,7 +77,9 @@ export function toEvent({ repairs = [], issues = [], outcome, model, ...details 
     model,
     rules: [...new Set(repairs.map(({ rule }) => rule))],
     issues,
-    fingerprint: hash([tool, grammar, reason, ...[...new Set(faults)].sort()].join("\n")),
+    fingerprint: hash([tool, grammar, reason, ...[...new Set(faults)].sort()].join("\n"))
+      .toString(16)
+      .padStart(8, "0"),
     ...Object.fromEntries(Object.entries(details).filter(([, value]) => value !== undefined)),
   };
 }
@@ -84,11 +87,4 @@ export function toEvent({ repairs = [], issues = [], outcome, model, ...details 
 /** A name that the model made up may hold its arguments. */
 export function reportableName(name: string): string | undefined {
   return /^[a-zA-Z_][\w.-]{0,63}$/.test(name) ? name : undefined;
-}
-
-/** FNV-1a. Logs store it, so it must not change. */
-function hash(text: string): string {
-  let state = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) state = Math.imul(state ^ text.charCodeAt(at), 0x01000193);
-  return (state >>> 0).toString(16).padStart(8, "0");
 }

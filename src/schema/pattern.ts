@@ -1,3 +1,4 @@
+import { BoundedCache } from "../base/cache.js";
 import { type Matcher, matcherFor } from "./matcher.js";
 
 interface Compiled {
@@ -9,8 +10,7 @@ interface Compiled {
 
 const MAX_STEPS = 1e7;
 const MAX_LENGTH_IF_EXPONENTIAL = 20;
-const MAX_CACHED = 500;
-const cache = new Map<string, Compiled>();
+const cache = /* @__PURE__ */ new BoundedCache<Compiled>({ maxSize: 500 });
 
 const ESCAPE = /\\(?:[pPu]\{[\w=]{1,40}\}|u[\da-fA-F]{4}|x[\da-fA-F]{2}|[\s\S])/;
 const CLASS = /\[(?:\\[\s\S]|[^\]\\]){0,2000}\]/;
@@ -25,7 +25,6 @@ const TOKEN = new RegExp([ESCAPE, CLASS, COUNT, GROUP_OPENER, /[\s\S]/].map(({ s
 export function testPattern(pattern: string, text: string): boolean | undefined {
   let compiled = cache.get(pattern);
   if (!compiled) {
-    if (cache.size >= MAX_CACHED) cache.clear();
     compiled = { regex: compile(pattern, "u") ?? compile(pattern, ""), maxLength: safeLength(pattern) };
     cache.set(pattern, compiled);
   }

@@ -1,3 +1,4 @@
+import { hash } from "../../base/hash.js";
 import { isRecord } from "../../json/value.js";
 
 // Clients move cache markers, drop old reasoning and switch between a string and a list of text parts.
@@ -18,14 +19,9 @@ class Digest {
   }
 
   add(text: string): this {
-    let { low, high } = this;
-    for (let at = 0; at < text.length; at++) {
-      low = Math.imul(low ^ text.charCodeAt(at), 0x9e3779b1);
-      high = Math.imul(high ^ (low >>> 15), 0x85ebca6b);
-      low ^= high >>> 13;
-    }
-    this.low = low ^ text.length;
-    this.high = high;
+    // The length keeps "ab", "c" apart from "a", "bc".
+    this.low = hash(text, this.low) + text.length;
+    this.high = hash(text, this.high) ^ (this.low >>> 15);
     return this;
   }
 

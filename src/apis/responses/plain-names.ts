@@ -1,4 +1,5 @@
 // The names under which a server that knows no namespaces is offered their tools.
+import { hash } from "../../base/hash.js";
 
 const MAX_LENGTH = 64;
 const KEPT_START = 16;
@@ -31,9 +32,7 @@ export function plainNames<Tool extends Named>(tools: readonly Tool[]): Map<Tool
   return names;
 }
 
-/** Seven characters. Unlike the digests of the note store, it is the same in every process. */
+/** Seven characters, the same in every process. */
 function checksum(text: string): string {
-  let sum = 0;
-  for (let at = 0; at < text.length; at++) sum = Math.imul(sum ^ text.charCodeAt(at), 0x01000193);
-  return (sum >>> 0).toString(36).padStart(7, "0");
+  return hash(text, 0).toString(36).padStart(7, "0");
 }

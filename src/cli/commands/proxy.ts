@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { parseArgs } from "node:util";
-import { APIS } from "../../hosts/fetch/traffic-for.js";
+import { APIS } from "../../hosts/fetch/create-wrapper.js";
 import { Drain } from "../../hosts/proxy/drain.js";
 import { createProxy } from "../../hosts/proxy/server.js";
 import { basePath } from "../../hosts/proxy/target.js";

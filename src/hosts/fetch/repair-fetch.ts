@@ -1,8 +1,8 @@
-import type { Traffic } from "../../apis/http/traffic.js";
+import type { Wrapper } from "../../apis/http/wrapper.js";
 import { FUNCTION } from "../../base/option-checks.js";
-import { type TrafficOptions, trafficFor } from "./traffic-for.js";
+import { createWrapper, type WrapperOptions } from "./create-wrapper.js";
 
-export interface RepairFetchOptions extends TrafficOptions {
+export interface RepairFetchOptions extends WrapperOptions {
   /** The function to wrap. Default: the global `fetch`. */
   fetch?: typeof fetch;
 }
@@ -11,19 +11,19 @@ type Input = Parameters<typeof fetch>[0];
 
 /** Wraps `fetch` so that any client of the chat-completions, Messages or Responses API gets repaired tool calls. */
 export function createRepairFetch(options: RepairFetchOptions = {}): typeof fetch {
-  const traffic = trafficFor(options, { fetch: FUNCTION });
+  const wrapper = createWrapper(options, { fetch: FUNCTION });
   // Read now, so that the result can itself become the global `fetch`.
-  return wrapFetch(options.fetch ?? globalThis.fetch, traffic);
+  return wrapFetch(options.fetch ?? globalThis.fetch, wrapper);
 }
 
-export function wrapFetch(send: typeof fetch, traffic: Traffic): typeof fetch {
+export function wrapFetch(send: typeof fetch, wrapper: Wrapper): typeof fetch {
   return async (input, given) => {
     const request = requestOf(input);
-    const wire = traffic.wireFor(request?.url ?? String(input), given?.method ?? request?.method ?? "GET");
+    const wire = wrapper.wireFor(request?.url ?? String(input), given?.method ?? request?.method ?? "GET");
     if (!wire) return send(input, given);
     const { text, init } = await readBody(request, given);
     const headers = new Headers(init?.headers ?? request?.headers);
-    const prepared = text === undefined ? undefined : traffic.prepare(wire, text, headers);
+    const prepared = text === undefined ? undefined : wrapper.prepare(wire, text, headers);
     if (!prepared) return send(input, init);
 
     const sendAnew = (body: string): Promise<Response> => {

@@ -1,7 +1,7 @@
-import type { Traffic } from "../../apis/http/traffic.js";
+import type { Wrapper } from "../../apis/http/wrapper.js";
 import { LOG_CHECKS, type LogOption, withLog } from "../../node/log-option.js";
+import { createWrapper, type WrapperOptions } from "../fetch/create-wrapper.js";
 import { wrapFetch } from "../fetch/repair-fetch.js";
-import { type TrafficOptions, trafficFor } from "../fetch/traffic-for.js";
 
 interface PluginInput {
   readonly client: {
@@ -16,7 +16,7 @@ interface Hooks {
 const SESSION_HEADERS = ["x-opencode-session-id", "x-opencode-session", "x-session-affinity"];
 
 /** One process serves several projects, each with its own options. */
-const sessions = new Map<string | null, Traffic>();
+const sessions = new Map<string | null, Wrapper>();
 let isWrapped = false;
 
 /**
@@ -24,23 +24,23 @@ let isWrapped = false;
  * in the user's config, and it would replace the `fetch` that signs some of them in. So the global one is wrapped,
  * for the requests that carry the id of one of our sessions.
  */
-export async function server({ client }: PluginInput, options: TrafficOptions & LogOption = {}): Promise<Hooks> {
+export async function server({ client }: PluginInput, options: WrapperOptions & LogOption = {}): Promise<Hooks> {
   // The console belongs to the terminal interface.
   const warn = (message: string): unknown =>
     client.app.log({ body: { service: "ai-sdk-tool-repair", level: "warn", message } }).catch(() => {});
-  const traffic = trafficFor(withLog(options), LOG_CHECKS, warn);
+  const wrapper = createWrapper(withLog(options), LOG_CHECKS, warn);
   if (!isWrapped) globalThis.fetch = forSessions(globalThis.fetch);
   isWrapped = true;
   return {
-    "chat.params": async ({ sessionID }) => void sessions.set(sessionID, traffic),
+    "chat.params": async ({ sessionID }) => void sessions.set(sessionID, wrapper),
   };
 }
 
 function forSessions(send: typeof fetch): typeof fetch {
   const routed: typeof fetch = async (input, init) => {
     const headers = new Headers(init?.headers ?? (input instanceof Request ? input.headers : undefined));
-    const traffic = SESSION_HEADERS.map((name) => sessions.get(headers.get(name))).find(Boolean);
-    return (traffic ? wrapFetch(send, traffic) : send)(input, init);
+    const wrapper = SESSION_HEADERS.map((name) => sessions.get(headers.get(name))).find(Boolean);
+    return (wrapper ? wrapFetch(send, wrapper) : send)(input, init);
   };
   // Bun's `fetch` has methods of its own.
   return Object.assign(routed, send);

@@ -1,6 +1,6 @@
-import type { Prepared } from "../../apis/http/traffic.js";
+import type { Prepared } from "../../apis/http/wrapper.js";
 import { LOG_CHECKS, type LogOption, withLog } from "../../node/log-option.js";
-import { type TrafficOptions, trafficFor } from "../fetch/traffic-for.js";
+import { createWrapper, type WrapperOptions } from "../fetch/create-wrapper.js";
 
 interface HttpEvents {
   "http.request": { request: Request };
@@ -8,7 +8,7 @@ interface HttpEvents {
 }
 
 interface Context {
-  readonly options?: TrafficOptions & LogOption;
+  readonly options?: WrapperOptions & LogOption;
   readonly session: {
     hook<Name extends keyof HttpEvents>(name: Name, run: (event: HttpEvents[Name]) => Promise<void>): Promise<unknown>;
   };
@@ -16,11 +16,11 @@ interface Context {
 
 /** OpenCode 2.x sends the request itself, so the wrapper's two halves go on its two HTTP hooks. */
 export async function setup({ options = {}, session }: Context): Promise<void> {
-  const traffic = trafficFor(withLog(options), LOG_CHECKS);
+  const wrapper = createWrapper(withLog(options), LOG_CHECKS);
   const known = new WeakMap<Request, Prepared>();
   const prepare = async (request: Request): Promise<Prepared | undefined> => {
-    const wire = traffic.wireFor(request.url, request.method);
-    return wire && traffic.prepare(wire, await request.clone().text(), request.headers);
+    const wire = wrapper.wireFor(request.url, request.method);
+    return wire && wrapper.prepare(wire, await request.clone().text(), request.headers);
   };
 
   await session.hook("http.request", async (event) => {

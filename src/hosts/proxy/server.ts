@@ -3,8 +3,8 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { isIP } from "node:net";
 import { chat } from "../../apis/chat/index.js";
 import type { Wire } from "../../apis/http/wire.js";
+import { createWrapper, type WrapperOptions } from "../fetch/create-wrapper.js";
 import { createRepairFetch } from "../fetch/index.js";
-import { type TrafficOptions, trafficFor } from "../fetch/traffic-for.js";
 import { endToEndHeaders } from "./headers.js";
 import { upstreamUrl } from "./target.js";
 import { createUpstreamFetch } from "./upstream-fetch.js";
@@ -13,7 +13,7 @@ export interface ProxyOptions {
   readonly upstream: URL;
   /** In bytes. */
   readonly maxBody: number;
-  readonly repair: TrafficOptions;
+  readonly repair: WrapperOptions;
   /** Takes one line for each upstream failure. It holds no key and no content. */
   readonly warn: (line: string) => void;
 }
@@ -33,7 +33,7 @@ class Rejection extends Error {
 export function createProxy({ upstream, maxBody, repair, warn }: ProxyOptions): Server {
   const send = createRepairFetch({ ...repair, fetch: createUpstreamFetch(warn) });
   // A client expects errors in the shape of its own API, even one that `apis` leaves out.
-  const everyApi = trafficFor({});
+  const everyApi = createWrapper({});
   const wireOf = ({ url = "" }: IncomingMessage): Wire => everyApi.wireFor(url, "POST") ?? chat;
 
   async function forward(request: IncomingMessage, signal: AbortSignal): Promise<Response> {

@@ -17,7 +17,7 @@ const NO_SUCH_TOOL = new RegExp(`${UNKNOWN_TOOL.source}|${TOOL_NOT_FOUND.source}
 const OUR_ERROR = /\b(?:The|Invalid) arguments for (?<tool>\S+?)\.?\s/;
 const MAX_ERROR_START = 300;
 
-function hasFailed({ isError, text }: PastResult): boolean {
+export function hasFailed({ isError, text }: PastResult): boolean {
   return isError ?? FAILURE.test(text);
 }
 

@@ -25,8 +25,8 @@ export interface Prepared {
 const CREDENTIAL_HEADERS = ["authorization", "api-key", "x-api-key"];
 const MAX_WARNINGS = 100;
 
-/** Repair for a client's HTTP traffic, in two halves, for hosts that send the request themselves. */
-export class Traffic {
+/** Repair for a client's HTTP requests, in two halves, for hosts that send the request themselves. */
+export class Wrapper {
   private readonly store = new NoteStore();
   private readonly warned = new Set<string>();
 
