@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { exec, mustExec } from "./exec.js";
+import { mustExec } from "./exec.js";
 import { ROOT } from "./install.js";
 
 export interface Packed {
@@ -21,8 +21,7 @@ export function packedPackage(): Promise<Packed> {
 async function pack(): Promise<Packed> {
   const scratch = mkdtempSync(join(tmpdir(), "tool-repair-pack-"));
   process.once("exit", () => rmSync(scratch, { recursive: true, force: true }));
-  // The compiler emits in spite of type errors, which are for `npm run typecheck` to report.
-  await exec("npx", ["tsc"], { cwd: ROOT });
+  await mustExec("npm", ["run", "build"], { cwd: ROOT });
   await mustExec("npm", ["pack", "--ignore-scripts", "--pack-destination", scratch], { cwd: ROOT });
   const tarball = join(scratch, readdirSync(scratch)[0] as string);
   const dir = join(scratch, "node_modules", "ai-sdk-tool-repair");
