@@ -1,11 +1,25 @@
+import type { RepairSettings } from "../calls/options.js";
 import { TextBuffer } from "../driver/text-buffer.js";
+import { JsonTracker } from "../json/tracker.js";
 import { parseStrict } from "../json/value.js";
-import { shapeOf } from "../schema/shape.js";
-import { LONGEST_ASIDE } from "./asides.js";
 import { continuation } from "./continuation.js";
 import { Follower } from "./follower.js";
 import { hasLeadIn, isBlank, jsonStart } from "./outline.js";
+import { StrayKeys } from "./stray-keys.js";
 import { closerIn, possibleTag } from "./thought.js";
+
+// Words are held, so that a second reply can take their place. Past this length they are more likely a thought whose
+// opening tag was in the prompt, and the user is waiting to read it.
+const MAX_HELD_WORDS = 2000;
+
+/**
+ * - `opening`: no JSON has started yet.
+ * - `json`: the JSON goes out for as long as it is sound.
+ * - `held-words`: there are words before the JSON that can't be dropped.
+ * - `shown-words`: there are too many words to hold.
+ * - `held`: nothing goes out before the end, whatever the text is.
+ */
+type AnswerMode = "opening" | "json" | "held-words" | "shown-words" | "held";
 
 /** The text that may be the answer, and how much of it has gone out. */
 export class AnswerText {
@@ -15,14 +29,15 @@ export class AnswerText {
   /** What has gone out is the text from `start` to `end`. */
   private start = 0;
   private end = 0;
-  private mode: "opening" | "json" | "prose" | "held";
+  private mode: AnswerMode;
   private follower: Follower | undefined;
-  /** The end of the prose so far, where the tag that ends a thought may have begun. */
+  private strays: StrayKeys | undefined;
+  /** The end of the words so far, where the tag that ends a thought may have begun. */
   private recent = "";
 
   constructor(
     private readonly schema: unknown,
-    private readonly maxDepth: number,
+    private readonly settings: RepairSettings,
     streams: boolean,
     private readonly mayUnwrap: boolean,
   ) {
@@ -32,7 +47,7 @@ export class AnswerText {
   /** Whether what comes after this text, in another block, may still be part of the same answer. */
   get mayGoOn(): boolean {
     const text = this.all.toString();
-    return this.mode !== "prose" && /[{[`]/.test(text) && parseStrict(text) === undefined;
+    return !this.isWords && /[{[`]/.test(text) && parseStrict(text) === undefined;
   }
 
   get isJson(): boolean {
@@ -68,7 +83,7 @@ export class AnswerText {
    * text: `extractReasoningMiddleware` may be waiting for its end, and would otherwise take the answer for reasoning.
    */
   endOfThoughtIn(piece: string): number | undefined {
-    if (this.mode !== "opening" && this.mode !== "prose") return undefined;
+    if (this.mode !== "opening" && !this.isWords) return undefined;
     const text = this.recent + piece;
     const end = closerIn(text)?.[1];
     this.recent = possibleTag(text);
@@ -80,39 +95,50 @@ export class AnswerText {
 
   /** The rest of an answer, if what has gone out is still true of it. */
   restOf(answer: string): string | undefined {
-    return continuation(this.sent, answer, this.maxDepth);
+    return continuation(this.sent, answer, this.settings.limits.depth, this.strays?.stripped);
   }
 
-  /** The rest, unchanged. If that would make JSON of a text that wasn't, what was dropped goes after it. */
-  restAsItCame(tags: string): string {
-    const { unsent } = this;
-    const dropped = tags + this.dropped;
-    return dropped !== "" && parseStrict(this.sent + unsent) !== undefined ? unsent + dropped : unsent;
+  /**
+   * The rest, unchanged, and then the lead-in that was dropped, so that no text is lost and the client's parse fails
+   * as it would have. JSON that is still open fails anyway, and the lead-in would become part of its last value.
+   */
+  restAsItCame(thoughtTags: string): string {
+    const { sent, unsent, dropped } = this;
+    if (dropped + thoughtTags === "" || new JsonTracker().push(sent + unsent).isOpen) return unsent;
+    return parseStrict(sent + unsent) === undefined ? unsent + dropped : unsent + thoughtTags + dropped;
   }
 
-  private get sent(): string {
+  /** What has gone out. */
+  get sent(): string {
     return this.all.toString().slice(this.start, this.end);
+  }
+
+  private get isWords(): boolean {
+    return this.mode === "held-words" || this.mode === "shown-words";
   }
 
   private next(text: string): string {
     if (this.mode === "opening") return this.open(this.all.toString());
     if (this.mode === "json") return this.follow(text);
-    return this.mode === "prose" ? text : "";
+    return this.mode === "shown-words" ? text : "";
   }
 
   private open(text: string): string {
     const start = openingOf(text);
-    if (start < 0) {
-      if (jsonStart(text) < 0 && text.length <= LONGEST_ASIDE) return "";
-      this.mode = "prose";
-      return text;
-    }
+    if (start < 0) return this.openWithWords(text);
     const isBare = isBlank(text.slice(0, start));
     this.start = this.end = isBare ? 0 : start;
     this.mode = isBare || this.mayUnwrap ? "json" : "held";
     if (this.mode === "held") return "";
-    this.follower = new Follower(shapeOf(this.schema), this.maxDepth, isBare);
+    this.strays = new StrayKeys(this.schema, this.settings.aliases, isBare);
+    this.follower = new Follower(this.settings.limits.depth, this.strays, isBare);
     return this.follow(text.slice(this.start));
+  }
+
+  private openWithWords(text: string): string {
+    if (jsonStart(text.slice(0, MAX_HELD_WORDS)) >= 0) this.mode = "held-words";
+    else if (text.length > MAX_HELD_WORDS) this.mode = "shown-words";
+    return this.mode === "shown-words" ? text : "";
   }
 
   private follow(text: string): string {

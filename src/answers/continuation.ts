@@ -1,13 +1,20 @@
 import { readWhole } from "../json/reader.js";
 import { equal, isObject, type Json, own, parseStrict, write } from "../json/value.js";
-import { shapeOf } from "../schema/shape.js";
 import { Follower } from "./follower.js";
 import type { Position } from "./position.js";
 
-/** The text that makes `sent` into the same value as `answer`. There is none if the answer has changed what was sent. */
-export function continuation(sent: string, answer: string, maxDepth: number): string | undefined {
+/**
+ * The text that makes `sent` into the same value as `answer`. There is none if the answer has changed what was sent.
+ * The `ignored` keys may differ, since the validator strips them.
+ */
+export function continuation(
+  sent: string,
+  answer: string,
+  maxDepth: number,
+  ignored?: ReadonlySet<string>,
+): string | undefined {
   if (answer.startsWith(sent)) return answer.slice(sent.length);
-  const follower = new Follower(shapeOf({}), maxDepth);
+  const follower = new Follower(maxDepth);
   follower.push(sent);
   let value = readWhole(answer, maxDepth, {}).value;
   let rest = "";
@@ -16,8 +23,9 @@ export function continuation(sent: string, answer: string, maxDepth: number): st
     value = memberAt(position, value);
   }
   if (follower.expected === "string" && typeof value === "string") rest = restOfString(sent, follower, value) + rest;
-  const joined = parseStrict(sent + rest);
-  return joined !== undefined && equal(joined, JSON.parse(answer)) ? rest : undefined;
+  if (parseStrict(sent + rest) === undefined) return undefined;
+  const read = (text: string): Json => JSON.parse(text, (key, item) => (ignored?.has(key) ? undefined : item));
+  return equal(read(sent + rest), read(answer)) ? rest : undefined;
 }
 
 function membersAfter({ keys, key }: Position, holder: Json | undefined): string {

@@ -1,8 +1,9 @@
 import { parseStrict } from "../json/value.js";
-import type { Shape } from "../schema/shape.js";
+import { shapeOf } from "../schema/shape.js";
 import { Position } from "./position.js";
+import type { StrayKeys } from "./stray-keys.js";
 
-type Expected = "value" | "key" | "colon" | "comma" | "key-text" | "string" | "word" | "nothing";
+type NextInJson = "value" | "key" | "colon" | "comma" | "key-text" | "string" | "word" | "nothing";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids them inside strings
 const STRING_TEXT = /(?:[^"\\\x00-\x1f]+|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*/y;
@@ -16,37 +17,38 @@ const WORD = /[\w.+-]*/y;
 export class Follower {
   /** The open objects and lists, outermost first. */
   readonly open: Position[] = [];
-  expected: Expected = "value";
+  expected: NextInJson = "value";
   private position: Position;
   /** Nothing has been read since an opening bracket. */
   private isEmpty = false;
-  /** The key, word or string being read. A string is kept only until it flows. */
+  /** The key, word or string being read. A string is kept only while it is held. */
   private token = "";
-  private patience = 0;
+  private lengthToHold = 0;
   private held = "";
   private unread = "";
   /** How much of the current piece can go out, after all that is held. It is -1 while not even that can. */
-  private sound = -1;
+  private releasedTo = -1;
 
-  /** With `keepsBlank`, white space after the whole value goes out too. */
+  /** With no `strays`, it follows any JSON. With `keepsBlank`, white space after the whole value goes out too. */
   constructor(
-    shape: Shape,
     private readonly maxDepth: number,
+    strays?: StrayKeys,
     private readonly keepsBlank = false,
   ) {
-    this.position = new Position([shape]);
+    this.position = new Position([strays?.shape ?? shapeOf({})], strays);
   }
 
   /** Returns the text that can go out now. */
   push(piece: string): string {
     const text = this.unread + piece;
     this.unread = "";
-    this.sound = -1;
+    this.releasedTo = -1;
     for (let at = 0; at < text.length && this.expected !== "nothing"; ) at = this.read(text, at);
-    const { held, sound } = this;
-    const rest = this.expected === "nothing" ? "" : text.slice(Math.max(sound, 0), text.length - this.unread.length);
-    this.held = sound < 0 ? held + rest : rest;
-    return sound < 0 ? "" : held + text.slice(0, sound);
+    const { held, releasedTo } = this;
+    const rest =
+      this.expected === "nothing" ? "" : text.slice(Math.max(releasedTo, 0), text.length - this.unread.length);
+    this.held = releasedTo < 0 ? held + rest : rest;
+    return releasedTo < 0 ? "" : held + text.slice(0, releasedTo);
   }
 
   /** Reads on from `at`, and returns where it got to. */
@@ -56,11 +58,11 @@ export class Follower {
     if (expected === "word") return this.readWord(text, at);
     const char = text.charAt(at);
     if (char !== " " && char !== "\n" && char !== "\t" && char !== "\r") this.expected = this.readMark(char, at + 1);
-    else if (this.keepsBlank && expected === "comma" && this.open.length === 0) this.sound = at + 1;
+    else if (this.keepsBlank && expected === "comma" && this.open.length === 0) this.releasedTo = at + 1;
     return at + 1;
   }
 
-  private readMark(char: string, end: number): Expected {
+  private readMark(char: string, end: number): NextInJson {
     const { expected, position, isEmpty } = this;
     this.isEmpty = false;
     this.token = "";
@@ -72,14 +74,14 @@ export class Follower {
     return position.keys ? "key" : "value";
   }
 
-  private startValue(char: string, end: number): Expected {
+  private startValue(char: string, end: number): NextInJson {
     const { position } = this;
     position.startValue();
     if (char === '"') {
-      const patience = position.patience();
-      this.patience = patience ?? 0;
-      if (patience === 0) this.sound = end;
-      return patience === undefined ? "nothing" : "string";
+      const lengthToHold = position.lengthToHold();
+      this.lengthToHold = lengthToHold ?? 0;
+      if (lengthToHold === 0) this.release(end);
+      return lengthToHold === undefined ? "nothing" : "string";
     }
     if (char !== "{" && char !== "[") {
       this.token = char;
@@ -93,20 +95,20 @@ export class Follower {
     return inner.keys ? "key" : "value";
   }
 
-  private close(end: number): Expected {
-    if (!this.position.isComplete()) return "nothing";
+  private close(end: number): NextInJson {
+    if (!this.position.isComplete() || (this.open.length === 1 && this.position.hasOnlyStrays)) return "nothing";
     this.open.pop();
-    this.position = this.open.at(-1) ?? new Position([]);
+    this.position = this.open.at(-1) ?? new Position([], undefined);
     return this.accept(true, end);
   }
 
   private readString(text: string, at: number): number {
     const end = endOf(STRING_TEXT, text, at);
     const isKey = this.expected === "key-text";
-    if (isKey || this.patience > 0) this.token += text.slice(at, end);
-    if (this.token.length > this.patience) this.patience = 0;
-    const flows = !isKey && this.patience === 0;
-    if (flows && end > at) this.sound = end;
+    if (isKey || this.lengthToHold > 0) this.token += text.slice(at, end);
+    if (this.token.length > this.lengthToHold) this.lengthToHold = 0;
+    const flows = !isKey && this.lengthToHold === 0;
+    if (flows && end > at) this.release(end);
     if (text.charAt(end) !== '"') {
       this.unread = text.slice(end);
       if (!HALF_AN_ESCAPE.test(this.unread)) this.expected = "nothing";
@@ -126,9 +128,14 @@ export class Follower {
     return end;
   }
 
-  private accept(fits: boolean, end: number): Expected {
-    if (fits) this.sound = end;
+  private accept(fits: boolean, end: number): NextInJson {
+    if (fits) this.release(end);
     return fits ? "comma" : "nothing";
+  }
+
+  /** An object with no known key yet may be a wrapper, an error or a call's arguments, so none of it goes out. */
+  private release(end: number): void {
+    if (!this.open[0]?.hasOnlyStrays) this.releasedTo = end;
   }
 }
 

@@ -12,7 +12,7 @@ import { shapeOf } from "../schema/shape.js";
 import { type Outline, outlineOf, splitAtCloser } from "./outline.js";
 
 /** What an answer is held to. */
-export interface Standard {
+export interface AnswerStandard {
   /** `{}` when JSON was asked for with no schema. */
   readonly schema: unknown;
   readonly modelId: string;
@@ -25,7 +25,7 @@ export interface Standard {
   readonly isAsSent?: boolean;
 }
 
-export interface Judgement extends Partial<Pick<Verdict, "repairs" | "issues" | "limit">> {
+export interface JudgedAnswer extends Partial<Pick<Verdict, "repairs" | "issues" | "limit">> {
   /** The JSON to hand on. Absent when there is no answer. */
   readonly answer?: string | undefined;
   /** For the model: how whole JSON breaks its schema. */
@@ -41,13 +41,19 @@ const BARE_OPTION = { rule: "bare-string", path: "" };
 
 /** Words and `null` are no answer, and the text round the JSON has stricter rules here than in a call. */
 export function answerSettings(options: RepairOptions): RepairSettings {
-  const disableRules = [...(options.disableRules ?? []), BARE_OPTION.rule, "no-arguments", UNWRAPPED.rule];
+  const disableRules = [
+    ...(options.disableRules ?? []),
+    BARE_OPTION.rule,
+    "no-arguments",
+    "wrap-in-list",
+    UNWRAPPED.rule,
+  ];
   return repairSettings({ ...options, disableRules, strict: false, exemptTools: [], toolAliases: {}, toolEffects: {} });
 }
 
-export const noAnswer = (code: Issue["code"]): Judgement => ({ issues: [{ code }] });
+export const noAnswer = (code: Issue["code"]): JudgedAnswer => ({ issues: [{ code }] });
 
-export function* judgeText(text: string, standard: Standard): Asking<Judgement> {
+export function* judgeText(text: string, standard: AnswerStandard): Asking<JudgedAnswer> {
   const value = parseStrict(text);
   if (value !== undefined && isValid(value, text, standard)) return { answer: text };
   const whole = yield* judgeOutline(outlineOf(text), standard);
@@ -60,21 +66,21 @@ export function* judgeText(text: string, standard: Standard): Asking<Judgement> 
 }
 
 /** Reasoning is the answer only if it is nothing but the JSON. */
-export function* judgeReasoning(text: string, standard: Standard): Asking<Judgement | undefined> {
+export function* judgeReasoning(text: string, standard: AnswerStandard): Asking<JudgedAnswer | undefined> {
   const outline = outlineOf(text);
   return outline && /^[{[]/.test(outline.body) && !outline.hasWords
     ? yield* judgeOutline(outline, standard)
     : undefined;
 }
 
-function* judgeOutline(outline: Outline | undefined, standard: Standard): Asking<Judgement> {
+function* judgeOutline(outline: Outline | undefined, standard: AnswerStandard): Asking<JudgedAnswer> {
   if (!outline || (outline.isWrapped && standard.disabled.has(UNWRAPPED.rule))) return noAnswer("syntax");
-  const judgement = chosenOption(outline.body, standard) ?? (yield* judgeJson(outline, standard));
-  const isChanged = outline.isWrapped || !standard.isAsSent || Boolean(judgement.repairs?.length);
-  if (isChanged && isAboutSomethingElse(parseStrict(judgement.answer ?? ""), standard.schema))
+  const judged = chosenOption(outline.body, standard) ?? (yield* judgeJson(outline, standard));
+  const isChanged = outline.isWrapped || !standard.isAsSent || Boolean(judged.repairs?.length);
+  if (isChanged && isAboutSomethingElse(parseStrict(judged.answer ?? ""), standard.schema))
     return noAnswer("unknown-key");
-  if (!outline.isWrapped || judgement.answer === undefined) return judgement;
-  return { ...judgement, repairs: [UNWRAPPED, ...(judgement.repairs ?? [])] };
+  if (!outline.isWrapped || judged.answer === undefined) return judged;
+  return { ...judged, repairs: [UNWRAPPED, ...(judged.repairs ?? [])] };
 }
 
 /**
@@ -90,7 +96,7 @@ function isAboutSomethingElse(value: Json | undefined, schema: unknown): boolean
 }
 
 /** Text that is exactly one of a choice's options. A choice is a list of strings, or an object with one such field. */
-function chosenOption(text: string, { schema, disabled }: Standard): Judgement | undefined {
+function chosenOption(text: string, { schema, disabled }: AnswerStandard): JudgedAnswer | undefined {
   const root = shapeOf(schema);
   const [field, another] = root.declared;
   const { options = [] } = field === undefined ? root : root.field(field);
@@ -99,7 +105,7 @@ function chosenOption(text: string, { schema, disabled }: Standard): Judgement |
   return { answer: write(field === undefined ? option : { [field]: option }), repairs: [BARE_OPTION] };
 }
 
-function* judgeJson(outline: Outline, standard: Standard): Asking<Judgement> {
+function* judgeJson(outline: Outline, standard: AnswerStandard): Asking<JudgedAnswer> {
   const { body, hasJson, hasWords } = outline;
   const { schema, modelId, settings } = standard;
   const value = parseStrict(body);
@@ -107,7 +113,7 @@ function* judgeJson(outline: Outline, standard: Standard): Asking<Judgement> {
   if (value === undefined && !hasJson) return noAnswer("syntax");
 
   const call = { toolName: ANSWER, input: body };
-  const tools = [{ name: ANSWER, inputSchema: schema, effect: "read" as const }];
+  const tools = [{ name: ANSWER, inputSchema: schema, effect: "write" as const }];
   const request = { tools, modelId, cutOff: standard.mayBeCut || hasWords };
   const { outcome, calls, repairs, issues, limit } = yield* secondOpinion(
     call,
@@ -127,7 +133,11 @@ function* judgeJson(outline: Outline, standard: Standard): Asking<Judgement> {
 }
 
 /** JSON that we couldn't repair stands if the user's validator takes it. Otherwise its faults are worth telling. */
-function* judgeAsSent({ body, isWrapped }: Outline, standard: Standard, issues: readonly Issue[]): Asking<Judgement> {
+function* judgeAsSent(
+  { body, isWrapped }: Outline,
+  standard: AnswerStandard,
+  issues: readonly Issue[],
+): Asking<JudgedAnswer> {
   const { schema, settings } = standard;
   const value = parseStrict(body);
   const sent = value ?? readWhole(body, settings.limits.depth, { bareStrings: true }).value;
@@ -139,16 +149,16 @@ function* judgeAsSent({ body, isWrapped }: Outline, standard: Standard, issues: 
   return { issues, faults: faultsIn(sent, schema, objections) };
 }
 
-function isPlainData(value: Json | undefined, { limits }: Standard["settings"]): value is Json {
+function isPlainData(value: Json | undefined, { limits }: AnswerStandard["settings"]): value is Json {
   return typeof value === "object" && value !== null && !isHazardous(value, limits.depth);
 }
 
-function isValid(value: Json, text: string, { schema, settings }: Standard): boolean {
+function isValid(value: Json, text: string, { schema, settings }: AnswerStandard): boolean {
   return !isHazardous(value, settings.limits.depth) && new Checker(text.length).accepts(value, shapeOf(schema));
 }
 
 /** The SDK closes every object's schema, but most validators just drop an unknown key, so such an answer may stand. */
-function hasOnlyExtraKeys(value: Json, text: string, { schema }: Standard): boolean {
+function hasOnlyExtraKeys(value: Json, text: string, { schema }: AnswerStandard): boolean {
   const problems = findProblems(value, shapeOf(schema), new Checker(text.length), Number.POSITIVE_INFINITY);
   return problems.length > 0 && problems.every(({ kind }) => kind === "unknown-key");
 }

@@ -1,5 +1,5 @@
 import { JsonTracker } from "../json/tracker.js";
-import { isAside } from "./asides.js";
+import { isOnlyPleasantries } from "./pleasantries.js";
 import { closerIn } from "./thought.js";
 
 /** A whole text, with what may be dropped taken off. */
@@ -32,7 +32,7 @@ export function jsonStart(text: string): number {
 /** Whether the text before the JSON at `start` may be dropped. A bracket in mid-sentence is a citation, as in `the paper [12]`. */
 export function hasLeadIn(text: string, start: number): boolean {
   const before = text.slice(0, start);
-  return isAside(before) && !(text[start] === "[" && MID_SENTENCE.test(before));
+  return isOnlyPleasantries(before) && !(text[start] === "[" && MID_SENTENCE.test(before));
 }
 
 /** There is none if the text round the JSON may matter. */
@@ -45,7 +45,7 @@ export function outlineOf(text: string): Outline | undefined {
   const last = text[start] === '"' ? text.lastIndexOf('"') : Math.max(text.lastIndexOf("}"), text.lastIndexOf("]"));
   const end = last > start ? last + 1 : text.length;
   const [before, body, after] = [text.slice(0, start), text.slice(start, end), text.slice(end)];
-  if (WORDS_IN_BRACKETS.test(body) || !hasLeadIn(text, start) || !isAside(after.replace(/^\s*,\s*$/, "")))
+  if (WORDS_IN_BRACKETS.test(body) || !hasLeadIn(text, start) || !isOnlyPleasantries(after.replace(/^\s*,\s*$/, "")))
     return undefined;
   const hasWords = /\S/.test(`${before} ${after}`.replace(FENCES, ""));
   return { body, hasJson: true, isWrapped: !isBlank(before + after), hasWords };
@@ -58,6 +58,7 @@ export function splitAtCloser(text: string): readonly [thought: string, rest: st
   const thought = text.slice(0, closer[0]);
   const start = Math.max(jsonStart(thought), 0);
   // In a string of what began as an answer, the tag is data.
-  const isInString = isAside(thought.slice(0, start)) && new JsonTracker().push(thought.slice(start)).isInString;
+  const isInString =
+    isOnlyPleasantries(thought.slice(0, start)) && new JsonTracker().push(thought.slice(start)).isInString;
   return isInString ? undefined : [thought, text.slice(closer[1])];
 }

@@ -1,10 +1,14 @@
 import type { Json } from "../json/value.js";
 import { meets } from "../schema/bounds.js";
-import { ARRAY, OBJECT, type Shape, STRING } from "../schema/shape.js";
+import { ARRAY, OBJECT, type Shape, STRING, shapeOf } from "../schema/shape.js";
+import { hasRequired, type StrayKeys } from "./stray-keys.js";
 
 // A string that a rule may replace is held this long: one of a list of options, or a placeholder such as "None".
 const LONGEST_OPTION = 256;
 const LONGEST_PLACEHOLDER = 16;
+
+// Under a key that the schema forbids, a repair drops a null or an empty string.
+const NOT_EMPTY = { type: ["string", "number", "boolean", "object", "array"], minLength: 1 };
 
 const alternatives = new WeakMap<Shape, readonly Shape[]>();
 
@@ -15,26 +19,32 @@ const alternatives = new WeakMap<Shape, readonly Shape[]>();
 export class Position {
   /** The keys of an object's members so far. */
   readonly keys: Set<string> | undefined;
-  /** The key or index of the member being read. The place round the whole answer has none. */
+  /** The key or index of the member being read. The position outside the whole answer has none. */
   key: string | number | undefined;
+  private strayCount = 0;
 
   constructor(
     private shapes: readonly Shape[],
+    private readonly strays: StrayKeys | undefined,
     readonly closer?: "}" | "]",
   ) {
     if (closer === "}") this.keys = new Set();
     if (closer === "]") this.key = -1;
   }
 
+  /** So far the object has keys, and none that the schema knows. */
+  get hasOnlyStrays(): boolean {
+    return this.strayCount > 0 && this.strayCount >= (this.keys?.size ?? 0);
+  }
+
   takesKey(key: string): boolean {
-    const isAllowed = (shape: Shape): boolean => {
-      if (shape.declared.has(key)) return true;
-      // While a required field is missing, a key that the schema doesn't mention may be another name for it.
-      return shape.extraKeys === "unmentioned" ? this.hasRequired(shape) : shape.field(key).types !== 0;
-    };
+    const { shapes, strays, keys } = this;
     this.key = key;
-    this.keys?.add(key);
-    return this.narrow(isAllowed);
+    keys?.add(key);
+    if (!strays || !keys || this.narrow((shape) => strays.isValid(key, shape, keys))) return true;
+    this.shapes = shapes;
+    this.strayCount++;
+    return this.narrow((shape) => strays.letsThrough(key, shape, keys));
   }
 
   startValue(): void {
@@ -45,8 +55,8 @@ export class Position {
     return this.narrow((shape) => this.optionsIn(shape).some((option) => meets(value, option)));
   }
 
-  /** How much of a string must be seen before it is sure to stay as it is. It is nothing where no string fits. */
-  patience(): number | undefined {
+  /** How many characters of a string to hold, before no rule can replace it. `undefined` where no string fits. */
+  lengthToHold(): number | undefined {
     let least: number | undefined;
     for (const option of this.optionsFor(STRING)) {
       const forBounds = option.bounds.length > 0 ? LONGEST_PLACEHOLDER : 0;
@@ -57,16 +67,12 @@ export class Position {
 
   enter(opener: string): Position | undefined {
     const shapes = this.optionsFor(opener === "{" ? OBJECT : ARRAY);
-    return shapes.length > 0 ? new Position(shapes, opener === "{" ? "}" : "]") : undefined;
+    return shapes.length > 0 ? new Position(shapes, this.strays, opener === "{" ? "}" : "]") : undefined;
   }
 
   isComplete(): boolean {
-    return !this.keys || this.shapes.some((shape) => this.hasRequired(shape));
-  }
-
-  private hasRequired({ required }: Shape): boolean {
-    for (const key of required) if (!this.keys?.has(key)) return false;
-    return true;
+    const { keys } = this;
+    return !keys || this.shapes.some((shape) => hasRequired(shape, keys));
   }
 
   private narrow(fits: (shape: Shape) => boolean): boolean {
@@ -89,6 +95,7 @@ export class Position {
     const { key } = this;
     let shape = holder;
     if (key !== undefined) shape = typeof key === "number" ? holder.item(key) : holder.field(key);
+    if (typeof key === "string" && shape.types === 0 && !holder.declared.has(key)) shape = shapeOf(NOT_EMPTY);
     let options = alternatives.get(shape);
     if (!options) {
       options = shape.alternatives();

@@ -1,32 +1,22 @@
-import { LimitError } from "../base/limits.js";
 import type { RepairSettings } from "../calls/options.js";
 import type { Asking } from "../calls/validator/question.js";
-import type { Rejection } from "../driver/rejections.js";
-import type { Outcome, ResponseContext, StageResult, Stages, TextStage, TurnContext } from "../driver/stage.js";
+import type {
+  LostCall,
+  Outcome,
+  ResponseContext,
+  StageResult,
+  Stages,
+  TextStage,
+  TurnContext,
+} from "../driver/stage.js";
 import { TextBuffer } from "../driver/text-buffer.js";
-import { parseStrict } from "../json/value.js";
 import type { Settings } from "../options.js";
-import { allowsCalls } from "../request/request.js";
+import { allowsCalls, demandsCall } from "../request/request.js";
 import { AnswerText } from "./answer-text.js";
-import {
-  ANSWER,
-  answerSettings,
-  type Judgement,
-  judgeReasoning,
-  judgeText,
-  noAnswer,
-  type Standard,
-  UNWRAPPED,
-} from "./judge.js";
-import { answerReminder, isRefusalInWords } from "./reminder.js";
+import { answerReminder, hasNullForRequiredValue } from "./ask-again.js";
+import { type AnswerCandidate, findCandidate, reportCandidate } from "./candidate.js";
+import { type AnswerStandard, answerSettings, UNWRAPPED } from "./judge.js";
 import { LeadingThought } from "./thought.js";
-
-/** A text that was judged as the answer. */
-interface Candidate extends Judgement {
-  readonly sent: string;
-  /** Where it came from, if not from the response's text, or why its repair can't be used. */
-  readonly reason?: "in-reasoning" | "rejected" | "already-sent";
-}
 
 const NO_SCHEMA = {};
 
@@ -35,22 +25,22 @@ export function outputStage({ options, structuredOutput }: Settings): Stages["te
   return (context, _calls, response) => {
     if (structuredOutput === "off" || !context.request.jsonAnswer) return undefined;
     rules ??= answerSettings(options);
-    return new Output(context, response, rules);
+    return new AnswerStage(context, response, rules);
   };
 }
 
 /** Lets a JSON answer through for as long as it is sound, and repairs the whole at its end. */
-class Output implements TextStage {
+class AnswerStage implements TextStage {
   readonly changesText = true;
-  private readonly standard: Standard;
+  private readonly standard: AnswerStandard;
   private readonly thought: LeadingThought | undefined;
-  private readonly thoughts = new TextBuffer();
+  private readonly reasoningText = new TextBuffer();
   private text: AnswerText;
   private hasShownEarlier = false;
   private hasCall = false;
   /** The answer goes on from one block of text to the next. */
   private spansBlocks = false;
-  /** Set once text goes on unread: what must end it. */
+  /** Set once the rest of the text goes on unread. It holds what was dropped, which goes out at the end. */
   private ending: string | undefined;
 
   constructor(
@@ -89,7 +79,7 @@ class Output implements TextStage {
     this.hasCall = true;
   }
 
-  /** Words or whole JSON with something else after them are left where they are, and the answer may be yet to come. */
+  /** Words or whole JSON before a call or another block go out as they came, since the answer may be yet to come. */
   moveOn(): string {
     if (this.ending !== undefined || this.spansBlocks) return "";
     const last = this.flushThought();
@@ -105,33 +95,57 @@ class Output implements TextStage {
   }
 
   reasoning(text: string): void {
-    if (this.thoughts.length <= this.standard.settings.limits.inputLength) this.thoughts.add(text);
+    if (this.reasoningText.length <= this.standard.settings.limits.inputLength) this.reasoningText.add(text);
   }
 
   *end(outcome: Outcome): Asking<StageResult> {
     const rejection = outcome.rejection?.of === "answer" ? outcome.rejection : undefined;
     if (this.ending !== undefined && !rejection) return { text: this.ending };
     const last = this.flushThought();
-    const candidate = yield* this.judge(outcome, rejection);
-    const rest = candidate?.answer === undefined ? undefined : this.text.restOf(candidate.answer);
-    if (candidate && rest !== undefined) {
-      this.thought?.confirm();
-      if (candidate.thought) this.response.think(candidate.thought);
-      this.report(candidate);
-      return { text: last + rest, isAnswer: rejection !== undefined };
-    }
+    const { text, thought, response } = this;
+    const isAlone = outcome.finish === "stop" && !outcome.hasCall && !outcome.isRefusal && !this.hasShownEarlier;
+    const reasoning = isAlone ? this.reasoningText.toString() : undefined;
+    const candidate = yield* findCandidate(
+      { text: text.all.toString(), reasoning, rejection, isCut: outcome.finish === "cut" },
+      { ...this.standard, isAsSent: !thought?.tags && !response.hasEarlierAnswer },
+    );
+    const rest = candidate?.answer === undefined ? undefined : text.restOf(candidate.answer);
+    if (!candidate || rest === undefined) return this.fail(last, candidate, outcome);
+
+    thought?.confirm();
+    if (candidate.thought) response.think(candidate.thought);
+    const repairs = [...(thought?.tags ? [UNWRAPPED] : []), ...(candidate.repairs ?? [])];
+    reportCandidate(this.context.reporter, { ...candidate, repairs });
+    return { text: last + rest, isAnswer: rejection !== undefined };
+  }
+
+  /** No answer can go out. `last` is text that was let through at the last moment. */
+  private fail(last: string, candidate: AnswerCandidate | undefined, outcome: Outcome): StageResult {
+    const rest = this.ending ?? this.asItCame();
     // Beside a call, text is seldom meant as the answer.
-    if (candidate && !outcome.hasCall) {
+    if (outcome.hasCall) return { text: last + rest };
+    if (candidate) {
       const { sent, answer } = candidate;
-      this.report(answer === undefined ? candidate : { sent, reason: "already-sent" });
+      reportCandidate(this.context.reporter, answer === undefined ? candidate : { sent, reason: "already-sent" });
     }
-    return this.failure(last + (this.ending ?? this.asItCame()), candidate, outcome);
+    if (this.response.hasEarlierAnswer) return { text: "" };
+    const lost = candidate && this.lostAnswer(candidate, outcome);
+    return lost ? { text: last, withheld: rest, lost } : { text: last + rest };
+  }
+
+  private lostAnswer({ sent, faults, limit, reason }: AnswerCandidate, { finish }: Outcome): LostCall | undefined {
+    const { request } = this.context;
+    const isCut = finish === "cut" && reason !== "rejected";
+    if (isCut || limit || demandsCall(request) || this.hasShownEarlier || this.text.hasShown) return undefined;
+    if (hasNullForRequiredValue(sent, this.standard.schema)) return undefined;
+    const reminder = answerReminder(faults, request.jsonAnswer?.schema, allowsCalls(request));
+    return { cause: "invalid-output", reminder };
   }
 
   private newText(): AnswerText {
     const { schema, settings, disabled } = this.standard;
     const streams = this.context.host.holds !== "whole" && !this.response.hasEarlierAnswer;
-    return new AnswerText(schema, settings.limits.depth, streams, !disabled.has(UNWRAPPED.rule));
+    return new AnswerText(schema, settings, streams, !disabled.has(UNWRAPPED.rule));
   }
 
   private take(piece: string): string {
@@ -165,57 +179,5 @@ class Output implements TextStage {
     this.text = this.newText();
     this.hasShownEarlier = true;
     return rest;
-  }
-
-  private *judge(outcome: Outcome, rejection: Rejection | undefined): Asking<Candidate | undefined> {
-    const sent = rejection ? (rejection.text ?? "") : this.text.all.toString();
-    try {
-      if (rejection) return { ...(yield* this.judgeRejected(sent, rejection)), sent, reason: "rejected" };
-      if (sent.trim() === "") return yield* this.judgeThoughts(outcome);
-      const standard = { ...this.standard, isAsSent: !this.thought?.tags };
-      if (outcome.finish !== "cut") return { ...(yield* judgeText(sent, standard)), sent };
-      return parseStrict(sent) === undefined ? { ...noAnswer("cut-off"), sent } : undefined;
-    } catch (error) {
-      if (error instanceof LimitError) return { sent, limit: error.limit };
-      throw error;
-    }
-  }
-
-  private *judgeRejected(text: string, { brokeSchema }: Rejection): Asking<Judgement> {
-    const judgement = yield* judgeText(text, { ...this.standard, mayBeCut: true });
-    // If we find no fault in what the server checked, it saw one that we can't.
-    return brokeSchema && !judgement.repairs?.length ? { ...judgement, answer: undefined } : judgement;
-  }
-
-  private *judgeThoughts({ finish, hasCall, isRefusal }: Outcome): Asking<Candidate | undefined> {
-    const { thoughts, standard } = this;
-    const isAlone = finish === "stop" && !hasCall && !isRefusal && !this.hasShownEarlier;
-    if (!isAlone || thoughts.length > standard.settings.limits.inputLength) return undefined;
-    const judgement = yield* judgeReasoning(thoughts.toString(), standard);
-    return judgement && { ...judgement, sent: thoughts.toString(), reason: "in-reasoning" };
-  }
-
-  private failure(text: string, candidate: Candidate | undefined, { finish, hasCall }: Outcome): StageResult {
-    if (hasCall) return { text };
-    const shown = this.response.hasEarlierAnswer ? "" : text;
-    if (!candidate || this.hasShownEarlier || this.text.hasShown) return { text: shown };
-    const { reason, sent, faults } = candidate;
-    const isWorthAsking = reason === "rejected" ? !isRefusalInWords(sent) : faults !== undefined && finish === "stop";
-    if (!isWorthAsking) return { text: shown };
-    const reminder = answerReminder(faults, this.context.request.jsonAnswer?.schema);
-    return { text: "", withheld: shown, lost: { cause: "invalid-output", reminder } };
-  }
-
-  private report({ sent, answer, repairs = [], issues, limit, reason, faults }: Candidate): void {
-    const lostThought = answer !== undefined && this.thought?.tags ? [UNWRAPPED] : [];
-    const all = [...lostThought, ...repairs];
-    let outcome: "clean" | "repaired" | "declined" | "limit" = limit ? "limit" : "declined";
-    if (answer !== undefined && (all.length > 0 || reason)) outcome = "repaired";
-    else if (answer !== undefined && !issues?.length) outcome = "clean";
-    const ran = outcome === "repaired" ? [{ toolName: ANSWER, input: answer ?? "" }] : [];
-    this.context.reporter.report(
-      { outcome, answer: true, repairs: all, issues, reason: limit ?? reason },
-      { sent: { toolName: ANSWER, input: sent }, ran, error: faults },
-    );
   }
 }

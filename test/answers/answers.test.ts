@@ -31,14 +31,13 @@ const REPAIRED = [
   ["a thought with a draft", `<think>Perhaps {"title":"Waves","tags":[]}? I can't say.</think>\n${JSON_BOOK}`, BOOK],
   ["a long thought and a fence", `\n<think>${'a "b {'.repeat(200)}</think>\n\n${fenced(JSON_BOOK)}`, BOOK],
   ["Magistral's thought", `[THINK]No idea.[/THINK]${JSON_BOOK}`, BOOK],
-  ["a thought, a lead-in and a fault", `<thinking>Hm.</thinking>Here you go: {"title":"Tides","tags":"sea"}`, BOOK],
+  ["a thought, a lead-in and a fault", `<thinking>Hm.</thinking>Here you go: {"title":"Tides","tags":["sea",]}`, BOOK],
   ["null for an optional field, first", '{"year":null,"title":"Tides","tags":["sea"]}', BOOK],
   ["null for an optional field, last", '{\n  "title": "Tides",\n  "tags": ["sea"],\n  "year": null\n}', BOOK],
   ["a list in a string and a quoted number", '{"title":"Tides","tags":"[\\"sea\\"]","year":"1999"}', DATED],
   ["trailing commas in a fence", fenced('{"title":"Tides","tags":["sea",],}'), BOOK],
   ["Python's quotes", "{'title': 'Tides', 'tags': ['sea'], 'year': None}", BOOK],
   ["a missing comma", '{"title":"Tides" "year":1999\n"tags":["sea"]}', DATED],
-  ["a comment", '{"title":"Tides", // the name\n"tags":["sea"]}', BOOK],
   ["a raw line break", '{"title":"Ti\\"d😀\nes","tags":[]}', { title: 'Ti"d😀\nes', tags: [] }],
   ["a raw tab in a list", '{"tags":["a","b\tc","d"],"title":""}', { title: "", tags: ["a", "b\tc", "d"] }],
   ["a key's spelling", '{"title":"Tides","Tags":["sea"],"Year":1999}', DATED],
@@ -71,6 +70,7 @@ const NO_ANSWER = [
   ["a remark that takes it back", `${JSON_BOOK}\nThese values are placeholders.`],
   ["a remark after a fence", `${fenced(JSON_BOOK)}\nThe year is 1999.`],
   ["a lead-in and a doubt", `Here is the record: ${JSON_BOOK} I am not sure about the tags.`],
+  ["a lone value for a list", '{"title":"Tides","tags":"No known tags"}'],
   ["two answers", `${JSON_BOOK}\n{"title":"Waves","tags":[]}`],
   ["two fenced answers", `${fenced(JSON_BOOK)}\nor\n${fenced('{"title":"Waves","tags":[]}')}`],
   ["a second answer that is cut off", `${JSON_BOOK}\n{"title":"Wa`],
@@ -125,7 +125,7 @@ describe.each(WAYS)("$via, $mode", (way) => {
     const seen = await ask(way, reply, settings);
     expect(seen).not.toHaveProperty("output");
     expect(seen.events.filter(({ outcome }) => outcome === "repaired")).toEqual([]);
-    if (settings !== unvalidated) expect(seen.requests).toHaveLength(1);
+    if (reply.finish === "length") expect(seen.requests).toHaveLength(1);
   });
 
   test.each(VALID)("leaves a valid answer with %s alone", async (_, text, settings) => {
@@ -168,11 +168,11 @@ describe.each(WAYS)("$via, $mode", (way) => {
   });
 
   test("only reports in observe mode", async () => {
-    const text = `<think>Hm.</think>${fenced('{"title":"Tides","tags":"sea"}')}`;
+    const text = `<think>Hm.</think>${fenced('{"title":"Tides","tags":[],"year":"1999"}')}`;
     const seen = await ask(way, text, { options: { observe: true } });
     expect(seen.text).toBe(text);
     expect(seen.events).toMatchObject([
-      { outcome: "repaired", answer: true, observed: true, rules: ["surrounding-text", "wrap-in-list"] },
+      { outcome: "repaired", answer: true, observed: true, rules: ["surrounding-text", "quoted-scalar"] },
     ]);
     const missing = await ask(way, '{"year":"soon"}', { options: { observe: true } });
     expect(missing.requests).toHaveLength(1);
@@ -189,7 +189,7 @@ describe.each(WAYS)("$via, $mode", (way) => {
     const fix = () => {
       throw new Error("broken");
     };
-    const text = '{"title":"Tides","tags":"sea"}';
+    const text = '{"title":"Tides","tags":[],"year":"1999"}';
     const seen = await ask(way, text, { options: { rules: [{ id: "mine", advice: "", fix }] } });
     expect(seen).toMatchObject({ text, events: [{ outcome: "error", rules: ["mine"] }] });
   });

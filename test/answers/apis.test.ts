@@ -11,7 +11,7 @@ import { messages } from "../gates/wires/messages.js";
 import { responses } from "../gates/wires/responses.js";
 import { ask, BOOK, BOOK_SCHEMA, fenced, JSON_BOOK, modelFor, WAYS } from "./support.js";
 
-const FAULTY = '{"title":"Tides","year":null,"tags":"sea"}';
+const FAULTY = '{"title":"Tides","year":null,"tags":["sea",]}';
 const WRAPPED = { text: `<think>Hm.</think>Here it is:\n${fenced(FAULTY)}` };
 const schema = z.toJSONSchema(BOOK_SCHEMA);
 

@@ -5,18 +5,19 @@ import { BOOK_SCHEMA, fenced, JSON_BOOK } from "./support.js";
 
 const { file } = scratch();
 const schema = z.toJSONSchema(BOOK_SCHEMA);
-const FAULTY = fenced('{"title":"Tides","tags":"sea"}');
+const FAULTY = fenced('{"title":"Tides","tags":["sea"],"year":null}');
 const LEAK = '<tool_call>{"name":"cat","arguments":{"path":"a.txt"}}</tool_call>';
 const explain = (reply, flags = [], saved = JSON.stringify(schema)) =>
   run("explain", "--schema", file(saved), ...flags, file(reply));
 
 test.each([
   [JSON_BOOK, 0, /^Would be the answer \(clean\)/],
-  [FAULTY, 0, /^Would be the answer \(repaired\)\n +answer .*\["sea"\]\}\n +rules +surrounding-text, wrap-in-list/],
+  [FAULTY, 0, /^Would be the answer \(repaired\)\n +answer .*\["sea"\]\}\n +rules +surrounding-text, absent-value/],
   ['{"title":"Tides"}', 1, /^Would be asked for again \(declined\)\n +reminder .*\n.*tags: expected array/],
-  [`An example would be ${JSON_BOOK}`, 1, /^Would fail \(declined\)\n +why .*words round the JSON/],
-  ['{"title":"Ti', 1, /^Would fail.*\n.*cut off/],
-  [`${JSON_BOOK}{"title":"Waves","tags":[]}`, 1, /^Would fail.*\n.*two different answers/],
+  [`An example would be ${JSON_BOOK}`, 1, /^Would be asked for again \(declined\)\n +why .*words round the JSON/],
+  ['{"title":"Ti', 1, /^Would be asked for again.*\n.*cut off/],
+  [`${JSON_BOOK}{"title":"Waves","tags":[]}`, 1, /^Would be asked for again.*\n.*two different answers/],
+  ['{"title":null,"tags":[]}', 1, /^Would fail \(declined\)/],
   ["", 1, /^Would fail/],
 ])("explains the answer %j", async (reply, code, out) => {
   expect(await explain(reply)).toMatchObject({ code, out: expect.stringMatching(out) });

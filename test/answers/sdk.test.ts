@@ -69,6 +69,46 @@ describe.each(["middleware", "fetch"])("a stream through the %s", (via) => {
     }
   });
 
+  const mostHeld = ({ deltas }) => Math.max(...deltas.map((delta) => delta.length));
+
+  test("holds nothing for an unknown key after the required ones, in a list too", async () => {
+    const text = JSON.stringify({
+      elements: [
+        { ...BOOK, by: "Ann" },
+        { title: long, tags: [] },
+      ],
+    });
+    const seen = await stream(text, { output: Output.array({ element: BOOK_SCHEMA }) });
+    expect(seen.text).toBe(text);
+    expect(mostHeld(seen)).toBeLessThan(48);
+  });
+
+  test
+    .runIf(via === "middleware")
+    .each([
+      [{ thinking: "x", title: long, tags: [] }],
+      [{ by: { names: ["Ann"] }, tags: [], title: long }],
+      [{ tags: [], note: null, title: long, year: "1999" }, { year: 1999 }],
+    ])("holds nothing for a key that the validator strips (%#)", async (sent, repaired) => {
+    for (const text of [JSON.stringify(sent), fenced(JSON.stringify(sent))]) {
+      const seen = await stream(text);
+      expect(seen.output).toEqual({ title: long, tags: [], ...repaired });
+      expect(mostHeld(seen)).toBeLessThan(48);
+    }
+  });
+
+  test("lets words go out once they are too long to hold", async () => {
+    const text = "Let me think. ".repeat(300);
+    const seen = await stream(text, { chunkSize: 50 });
+    expect(seen).toMatchObject({ text, requests: { length: 1 } });
+    expect(mostHeld(seen)).toBeLessThan(2100);
+  });
+
+  test("gives back a lead-in that it dropped when the answer then fails", async () => {
+    const { text } = await stream(`Here it is: ${JSON_BOOK} It is made up.`);
+    expect(text).toBe(`${JSON_BOOK} It is made up.Here it is: `);
+  });
+
   test("holds from the first faulty member, and goes on from what it sent", async () => {
     const { deltas } = await stream('{ "title": "Tides", "year": "1999", "tags": ["sea"] }');
     expect([deltas.slice(0, -1).join(""), deltas.at(-1)]).toEqual([

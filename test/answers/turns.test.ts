@@ -46,7 +46,6 @@ describe.each(WAYS)("$via, $mode", (way) => {
     ])("is not taken %s", async (_, reply, settings) => {
       const seen = await ask(way, reply, settings);
       expect(seen).not.toHaveProperty("output");
-      expect(seen.requests).toHaveLength(1);
     });
 
     test("never replaces one in the text, and is not taken beside a call", async () => {
@@ -102,10 +101,52 @@ describe.each(WAYS)("$via, $mode", (way) => {
       expect(await ask(way, [BROKEN, JSON_BOOK], { options })).toMatchObject({ text: BROKEN, requests: { length: 1 } });
     });
 
-    test.each(["on-lost-call", "on-no-call"])("leaves a refusal and an answer alone under %s", async (askAgain) => {
-      for (const text of ["I'm sorry, I can't help with that.", fenced(JSON_BOOK)]) {
-        expect((await ask(way, text, { hasTools: true, options: { askAgain } })).requests).toHaveLength(1);
-      }
+    test.each([
+      "Tides is about the sea.",
+      "I'm sorry, I can't help with that.",
+      `Hier ist das Ergebnis:\n${fenced('{"title":"Waves","tags":[]}')}`,
+      `結果は次のとおりです：${JSON.stringify({ title: "Waves ".repeat(500), tags: [] })}`,
+      `Here is the error report: {"title":"Waves","tags":[],"year":null}`,
+    ])("asks for words again with the schema, and keeps them if nothing better comes (%#)", async (text) => {
+      const seen = await ask(way, [text, JSON_BOOK], { chunkSize: 50 });
+      expect(seen).toMatchObject({ output: BOOK, text: JSON_BOOK });
+      expect(reminderIn(seen)).toMatch(/say so in words.*"required":\["title","tags"\]/s);
+      expect(await ask(way, [text, "As I said."], { chunkSize: 50 })).toMatchObject({ text, error: expect.anything() });
+    });
+
+    test.each([
+      ['{"title":null,"tags":[]}'],
+      ["{'Title': None, 'tags': []}"],
+      [`Der Titel fehlt:\n${fenced('{"book":{"title":null}}')}`],
+      ['{"title": null, // unknown\n"year":"soon"}'],
+      ['{"tags":[null],"title":"Tides"}'],
+      ["null"],
+      ['[{"title":null,"tags":[]}]', { output: Output.array({ element: BOOK_SCHEMA }) }],
+    ])("never presses for the required value that is null in %j", async (text, settings) => {
+      const seen = await ask(way, [text, JSON_BOOK], settings);
+      expect(seen).toMatchObject({ text, error: expect.anything(), requests: { length: 1 } });
+    });
+
+    test("asks about another fault beside a null that the schema allows", async () => {
+      const schema = z.object({ n: z.number(), note: z.string().nullable() });
+      const seen = await ask(way, ['{"n":"many","note":null}', '{"n":1,"note":null}'], { schema });
+      expect(seen.output).toEqual({ n: 1, note: null });
+    });
+
+    test("makes no empty answer of a second reply that is about something else", async () => {
+      const schema = z.object({ note: z.string().optional() });
+      const seen = await ask(way, ["No such book.", '{"error":"not found"}'], { schema });
+      expect(seen).toMatchObject({ text: "No such book.", error: expect.anything() });
+    });
+
+    test("asks for the call when arguments came as text", async () => {
+      const calls = [{ name: "read", input: '{"path":"a"}' }];
+      const replies = [{ text: '{"path":"a"}', finish: "tool_calls" }, { calls }, JSON_BOOK];
+      expect(await ask(way, replies, { hasTools: true })).toMatchObject({ ran: [{ path: "a" }], output: BOOK });
+    });
+
+    test.each(["on-lost-call", "on-no-call"])("leaves an answer alone under %s", async (askAgain) => {
+      expect((await ask(way, fenced(JSON_BOOK), { hasTools: true, options: { askAgain } })).requests).toHaveLength(1);
     });
   });
 
@@ -137,7 +178,8 @@ describe.each(WAYS)("$via, $mode", (way) => {
     });
 
     test.each([
-      ["a refusal in words", groq("I'm sorry, but I can't help with that."), {}, 1],
+      ["a refusal in words", groq("I'm sorry, but I can't help with that."), {}, 2],
+      ["a null for a required value", groq('{"title":null,"tags":[]}'), {}, 1],
       ["a second rejection", groq("{}"), {}, 2],
       ["rejectedCalls off", groq(fenced(JSON_BOOK)), { rejectedCalls: "off" }, 1],
       ["structuredOutput off", groq(fenced(JSON_BOOK)), { structuredOutput: "off" }, 1],

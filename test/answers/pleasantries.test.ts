@@ -1,20 +1,13 @@
 // Model-written lead-ins and remarks.
 import { expect, test } from "vitest";
-import { isAside } from "../../src/answers/asides.js";
 import { outlineOf } from "../../src/answers/outline.js";
+import { isOnlyPleasantries } from "../../src/answers/pleasantries.js";
 
 test.each([
   "Here is the record:",
   "Here's the JSON you asked for:\n```json\n",
   "Sure! Here’s the requested data in JSON format:",
   "Certainly, here are the results.",
-  'Here is the record for "Tides":',
-  "Here is a JSON object that matches your schema:",
-  "Based on the text, here is the extracted information:",
-  "Based on the text, the answer is",
-  "Okay, I've extracted the fields.",
-  "I found the book. Here it is:",
-  "The following JSON describes the book:",
   "Below is the summary.",
   "**Final answer:**",
   "### Output\n",
@@ -26,19 +19,24 @@ test.each([
   "\n```\nHope this helps!",
   "I hope that helps.",
   "Let me know if you need anything else.",
-  "Let me know if you'd like more details!",
   "Feel free to ask if you have any questions.",
   "Is there anything else I can help with?",
-  "Would you like me to add more?",
-  "This JSON matches the schema.",
-  "That's all.",
   "Done.",
-  "Sure, I can help with that. The book is:",
-  "I'd be happy to help! Based on the text, this is the book record:",
   ".",
-])("drops %j", (text) => expect(isAside(text)).toBe(true));
+])("drops %j", (text) => expect(isOnlyPleasantries(text)).toBe(true));
 
 test.each([
+  'Here is the record for "Tides":',
+  "Based on the text, here is the extracted information:",
+  "Would you like me to add more?",
+  "The invoice is unreadable, so here is a simulated result:",
+  "Here is the simulated result:",
+  "Here is the JSON, with invented values:",
+  "Here is the JSON. Die Werte sind erfunden.",
+  "Hope this helps although page 2 is missing.",
+  "Let me know if you need page 2.",
+  "```example\n",
+  "Hier ist das Ergebnis:",
   "I couldn't find it; an example would be",
   "I can't browse, so here is what it might look like:",
   "Here is a sample:",
@@ -83,7 +81,7 @@ test.each([
   "and so on",
   "...",
   `Here is the ${"very ".repeat(100)}long record:`,
-])("keeps %j", (text) => expect(isAside(text)).toBe(false));
+])("keeps %j", (text) => expect(isOnlyPleasantries(text)).toBe(false));
 
 test.each([
   ["Here is the summary of the paper [12].", undefined],
