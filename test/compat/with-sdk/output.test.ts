@@ -10,7 +10,7 @@ import { isVersion5 } from "./version.js";
 const schema = z.object({ title: z.string(), year: z.number().optional(), tags: z.array(z.string()) });
 const BOOK = { title: "The Sea Around Us", tags: ["sea"] };
 const VALID = JSON.stringify(BOOK);
-const FAULTY = '{"title":"The Sea Around Us","year":null,"tags":"sea",}';
+const FAULTY = '{"title":"The Sea Around Us","year":null,"tags":["sea"],}';
 const WRAPPED = `<think>Hm.</think>Here it is:\n\`\`\`json\n${FAULTY}\n\`\`\``;
 
 Reflect.set(globalThis, "AI_SDK_LOG_WARNINGS", false);
