@@ -4,7 +4,7 @@ import { JsonTracker } from "../json/tracker.js";
 import { parseStrict } from "../json/value.js";
 import { continuation } from "./continuation.js";
 import { Follower } from "./follower.js";
-import { hasLeadIn, isBlank, jsonStart } from "./outline.js";
+import { hasLeadIn, hasWords, isBlank, jsonStart } from "./outline.js";
 import { StrayKeys } from "./stray-keys.js";
 import { closerIn, possibleTag } from "./thought.js";
 
@@ -99,13 +99,15 @@ export class AnswerText {
   }
 
   /**
-   * The rest, unchanged, and then the lead-in that was dropped, so that no text is lost and the client's parse fails
-   * as it would have. JSON that is still open fails anyway, and the lead-in would become part of its last value.
+   * The rest, unchanged, and then the words that were dropped, so that none is lost. A fence or a thought's tags come
+   * back only where the client would otherwise parse what it would have rejected.
    */
   restAsItCame(thoughtTags: string): string {
     const { sent, unsent, dropped } = this;
-    if (dropped + thoughtTags === "" || new JsonTracker().push(sent + unsent).isOpen) return unsent;
-    return parseStrict(sent + unsent) === undefined ? unsent + dropped : unsent + thoughtTags + dropped;
+    if (dropped + thoughtTags === "") return unsent;
+    if (parseStrict(sent + unsent) !== undefined) return unsent + thoughtTags + dropped;
+    // In JSON that is still open, the words would become part of its last value.
+    return hasWords(dropped) && !new JsonTracker().push(sent + unsent).isOpen ? unsent + dropped : unsent;
   }
 
   /** What has gone out. */

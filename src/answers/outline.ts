@@ -23,6 +23,8 @@ const FENCED = /^```\w*\s([^`]*)```$/;
 
 export const isBlank = (text: string): boolean => !/[^ \t\r\n]/.test(text);
 
+export const hasWords = (text: string): boolean => /\S/.test(text.replace(FENCES, ""));
+
 /** Where the JSON starts, or -1. */
 export function jsonStart(text: string): number {
   const match = UP_TO_JSON.exec(text);
@@ -47,8 +49,7 @@ export function outlineOf(text: string): Outline | undefined {
   const [before, body, after] = [text.slice(0, start), text.slice(start, end), text.slice(end)];
   if (WORDS_IN_BRACKETS.test(body) || !hasLeadIn(text, start) || !isOnlyPleasantries(after.replace(/^\s*,\s*$/, "")))
     return undefined;
-  const hasWords = /\S/.test(`${before} ${after}`.replace(FENCES, ""));
-  return { body, hasJson: true, isWrapped: !isBlank(before + after), hasWords };
+  return { body, hasJson: true, isWrapped: !isBlank(before + after), hasWords: hasWords(`${before} ${after}`) };
 }
 
 /** Splits off a thought whose opening tag was in the prompt. */
