@@ -11,6 +11,17 @@ export interface ToolDefinition {
   readonly annotations?: { readonly readOnlyHint?: boolean; readonly destructiveHint?: boolean } | undefined;
   /** What the tool does. It overrides `toolEffects`, the hints and the name. */
   readonly effect?: ToolEffect | undefined;
+  /** @internal The server was sent a looser schema, so calls are held to this one as under `strict`. */
+  readonly isStrict?: boolean | undefined;
+  /** @internal The name under which the server was offered the tool, where that is not its own. */
+  readonly sentAs?: string | undefined;
+  /** @internal It stands for the schema of a JSON answer, and nothing runs. */
+  readonly isAnswer?: boolean | undefined;
+}
+
+/** The name that the model knows a tool by. */
+export function offeredName({ name, sentAs }: ToolDefinition): string {
+  return sentAs ?? name;
 }
 
 /** What running a tool does, which decides how much a repair may lose. */

@@ -27,7 +27,7 @@ export const CALL_RULES = {
   "repeated-object": keeps("a repeated or empty object beside the arguments, ran once", "Send one object."),
   "trailing-comma": keeps("a trailing comma, ran without it"),
   "missing-comma": keeps("members with no comma between them, ran with it added"),
-  comment: keeps("a comment, ran without it", "Send strict JSON, with no comments."),
+  comment: infers("a comment, ran without it", "Send strict JSON, with no comments."),
   quotes: keeps("keys or strings without double quotes, ran as if they had them", "Send one object, in strict JSON."),
   "python-literal": keeps("True, False or None, ran with true, false or null"),
   "control-character": keeps(

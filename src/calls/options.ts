@@ -10,7 +10,7 @@ import {
   TOOL_NAMES,
 } from "../base/option-checks.js";
 import { type ModelProfile, modelProfiles, QUIRKS } from "../base/profiles.js";
-import type { ToolEffect } from "../base/tool.js";
+import type { ToolDefinition, ToolEffect } from "../base/tool.js";
 import { isRecord } from "../json/value.js";
 import { CALL_RULES } from "./call-rules.js";
 import type { NameAliases } from "./names/names.js";
@@ -56,6 +56,11 @@ export interface RepairSettings {
   readonly exempt: ReadonlySet<string>;
   readonly profiles: readonly ModelProfile[];
   readonly limits: Limits;
+}
+
+/** Whether a call to this tool is refused when it is faulty or can't be checked. */
+export function isStrictFor(tool: ToolDefinition | undefined, { strict }: RepairSettings): boolean {
+  return strict || tool?.isStrict === true;
 }
 
 export const RULE_IDS: readonly string[] = [...new Set([...Object.keys(CALL_RULES), ...RULES.map((rule) => rule.id)])];

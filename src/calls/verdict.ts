@@ -1,5 +1,5 @@
-import type { LimitName } from "../base/limits.js";
-import type { ToolCall, ToolDefinition, ToolEffect } from "../base/tool.js";
+import { LimitError, type LimitName } from "../base/limits.js";
+import { offeredName, type ToolCall, type ToolDefinition, type ToolEffect } from "../base/tool.js";
 import { anonymousPath } from "../schema/place.js";
 import type { Problem } from "../schema/problems.js";
 import { errorFor, errorForName } from "./messages/errors.js";
@@ -65,6 +65,13 @@ const FAULT_ERRORS: Record<CallFault, string> = {
   "forbidden-key": "hold a key that is not allowed (__proto__ or constructor.prototype), so nothing ran.",
   ambiguous: "have more than one reading, so nothing ran. Send one call at a time, each as one JSON object.",
 };
+const PAST_LIMIT: Record<LimitName, string> = {
+  inputLength: "The arguments are too long to check, so nothing ran. Send them in smaller parts.",
+  heldText: "The call is too long to check, so nothing ran. Send it in smaller parts.",
+  depth: "The arguments are nested too deeply to check, so nothing ran. Send a flatter value.",
+  calls: "There are too many calls to check, so this one did not run. Send fewer at a time.",
+  work: "The arguments are too complex to check, so nothing ran. Send a smaller call, exactly as its schema asks.",
+};
 
 export function unchanged({ toolName, input }: ToolCall, outcome: "clean" | "limit", limit?: LimitName): Verdict {
   const verdict = { outcome, calls: [{ toolName, input, rules: NOTHING }], issues: NOTHING, repairs: NOTHING };
@@ -88,7 +95,7 @@ export function repaired(fixed: readonly FixedCall[]): Verdict {
 }
 
 /** Why a call can't be repaired, before `strict` decides what becomes of it. */
-export interface Failure {
+export interface Decline {
   readonly tool?: string;
   readonly issues: readonly Issue[];
   readonly error: string;
@@ -98,28 +105,46 @@ export interface Failure {
   readonly final?: true;
 }
 
-export function failed({ toolName, input }: ToolCall, { note, ...failure }: Failure, strict: boolean): Verdict {
+export function failed({ toolName, input }: ToolCall, { note, ...decline }: Decline, strict: boolean): Verdict {
   const call = { toolName, input, rules: NOTHING, ...(note && { note }) };
-  return { ...failure, outcome: strict ? "refused" : "declined", calls: strict ? [] : [call], repairs: NOTHING };
+  return { ...decline, outcome: strict ? "refused" : "declined", calls: strict ? [] : [call], repairs: NOTHING };
 }
 
-export function unknownTool(name: string, tools: readonly ToolDefinition[]): Failure {
-  const offered = tools.map((tool) => tool.name);
+export function unknownTool(name: string, tools: readonly ToolDefinition[]): Decline {
+  const offered = tools.map(offeredName);
   return { issues: [{ code: "unknown-tool" }], error: errorForName(name, offered) };
 }
 
-export function faultIn(tool: string, code: CallFault): Failure {
-  return { tool, issues: [{ code }], error: sanitize(`The arguments for ${tool} ${FAULT_ERRORS[code]}`) };
+export function faultIn(tool: ToolDefinition, code: CallFault, words: string = FAULT_ERRORS[code]): Decline {
+  return { tool: tool.name, issues: [{ code }], error: sanitize(`The arguments for ${offeredName(tool)} ${words}`) };
+}
+
+export function secondReading(tool: ToolDefinition, advice: string): Decline {
+  return faultIn(tool, "ambiguous", `have more than one reading, so nothing ran. ${advice}`);
+}
+
+/** The verdict for an error that means a limit was reached. Any other is thrown on. */
+export function limitVerdict(call: ToolCall, error: unknown, strict: boolean): Verdict {
+  if (!(error instanceof LimitError)) throw error;
+  const { limit } = error;
+  // What couldn't be checked must not run under `strict`.
+  return strict
+    ? { ...failed(call, { issues: [], error: PAST_LIMIT[limit] }, true), limit }
+    : unchanged(call, "limit", limit);
 }
 
 /** `blocking` is what no rule could fix. `sent` is what is wrong with the call as it goes on. */
-export function invalid(tool: string, blocking: readonly Problem[], sent: readonly Problem[] = blocking): Failure {
+export function invalid(
+  tool: ToolDefinition,
+  blocking: readonly Problem[],
+  sent: readonly Problem[] = blocking,
+): Decline {
   const places = new Set(blocking.map((problem) => anonymousPath(problem.place)));
   const others = sent.filter((problem) => !places.has(anonymousPath(problem.place)));
   return {
-    tool,
+    tool: tool.name,
     issues: blocking.map(issueOf),
-    error: errorFor(tool, [...blocking, ...others]),
+    error: errorFor(offeredName(tool), [...blocking, ...others]),
     note: noteFor([], sent),
   };
 }

@@ -1,10 +1,14 @@
 import { LimitError } from "../base/limits.js";
 import type { ToolCall, ToolDefinition } from "../base/tool.js";
+import type { CallRequest } from "../calls/call-request.js";
 import { findTool } from "../calls/draft.js";
+import type { CallJob, Examination } from "../calls/fix-call.js";
+import { judge } from "../calls/judge.js";
 import { PARALLEL } from "../calls/names/several.js";
-import { type CallRequest, limitVerdict, repairCall } from "../calls/repair-call.js";
-import { type Asking, secondOpinion } from "../calls/validator/second-opinion.js";
-import { failed, faultIn, unchanged, unknownTool, type Verdict } from "../calls/verdict.js";
+import { isStrictFor } from "../calls/options.js";
+import { examine } from "../calls/repair-call.js";
+import type { Asking } from "../calls/validator/question.js";
+import { failed, faultIn, limitVerdict, unchanged, type Verdict } from "../calls/verdict.js";
 import { reportableName } from "../events/event.js";
 import { makeRecord } from "../events/record.js";
 import { isRecord, parseStrict } from "../json/value.js";
@@ -24,12 +28,19 @@ export class Calls implements CallStage {
   readonly native: ToolCall[] = [];
   private readonly nativeIds: string[] = [];
   private readonly callRequest: CallRequest;
+  /** The work done so far on each call that waits for the end of the response. */
+  private readonly waiting = new Map<ToolCall, Examination>();
   private ids: CallIds | undefined;
   private knownTools: readonly ToolDefinition[] | undefined;
 
   constructor(private readonly context: TurnContext) {
     const { request, host } = context;
-    this.callRequest = { tools: request.tools, modelId: request.modelId, wholeNumbers: host.wholeNumbers === true };
+    this.callRequest = {
+      tools: request.tools,
+      modelId: request.modelId,
+      wholeNumbers: host.wholeNumbers === true,
+      knownTools: () => this.known,
+    };
   }
 
   get known(): readonly ToolDefinition[] {
@@ -50,13 +61,14 @@ export class Calls implements CallStage {
   }
 
   check(call: NativeCall): Judged {
-    const { exempt, limits, strict } = this.context.settings.repair;
+    const { exempt, limits } = this.context.settings.repair;
+    const strict = this.isStrict(call.toolName);
     const count = this.nativeIds.push(call.id);
     const isExempt = exempt.has(call.toolName);
     // The driver has not kept the end of such a call.
     if (strict && !isExempt && call.input.length > limits.inputLength)
       return { call, verdict: limitVerdict(call, new LimitError("inputLength"), true), isSilent: false };
-    if (count <= limits.calls) return { call, verdict: this.firstVerdict(call, call.id), isSilent: isExempt };
+    if (count <= limits.calls) return { call, verdict: this.examine(call), isSilent: isExempt };
     const verdict = limitVerdict(call, new LimitError("calls"), strict && !isExempt);
     return { call, verdict, isSilent: isExempt || count > limits.calls + 1 };
   }
@@ -68,7 +80,8 @@ export class Calls implements CallStage {
 
   *settle({ call, verdict: first, isSilent }: Judged, circumstances: Circumstances): Asking<Outgoing[]> {
     const { settings, reporter } = this.context;
-    const second = first && (first.final ? first : yield* this.secondVerdict(call, first, call.id));
+    const examined = this.waiting.get(call);
+    const second = examined ? yield* this.judge(call, examined, call.id) : first;
     if (!second) return [this.unjudged(call, circumstances)];
     const verdict = this.onThisHost(this.afterFinish(call, second, circumstances.isCut), circumstances);
     if (!isSilent) reporter.verdict(call, verdict, { toolCallId: call.id });
@@ -76,9 +89,13 @@ export class Calls implements CallStage {
     return toOutgoing(call, verdict, { notes: settings.notes, cutOff: circumstances.isCut });
   }
 
-  *judge(call: ToolCall): Asking<Verdict | undefined> {
-    const first = this.firstVerdict(call);
-    return first && (yield* this.secondVerdict(call, first));
+  *judge(call: ToolCall, examined?: Examination, id?: string): Asking<Verdict | undefined> {
+    try {
+      return yield* judge(this.jobFor(call), examined);
+    } catch (error) {
+      this.context.reporter.fault(error, reportableName(call.toolName), id);
+      return undefined;
+    }
   }
 
   newId(toolName: string): string {
@@ -91,37 +108,26 @@ export class Calls implements CallStage {
     return this.ids.fresh(toolName);
   }
 
-  private offered(toolName: string): ToolDefinition | undefined {
+  private offered(toolName: string | undefined): ToolDefinition | undefined {
     return this.context.request.tools.find(({ name }) => name === toolName);
   }
 
-  private firstVerdict(call: ToolCall, id?: string): Verdict | undefined {
-    const { settings, reporter } = this.context;
-    try {
-      const verdict = repairCall(call, this.callRequest, settings.repair);
-      if (this.offered(call.toolName) || !this.meansSwitchedOff(call, verdict)) return verdict;
-      return {
-        ...failed(call, unknownTool(call.toolName, this.callRequest.tools), settings.repair.strict),
-        final: true,
-      };
-    } catch (error) {
-      reporter.fault(error, reportableName(call.toolName), id);
-      return undefined;
-    }
+  private isStrict(toolName: string): boolean {
+    return isStrictFor(this.offered(toolName), this.context.settings.repair);
   }
 
-  /** It does if knowing of those tools changes which tool the name leads to. */
-  private meansSwitchedOff(call: ToolCall, verdict: Verdict): boolean {
-    const { known: tools, callRequest } = this;
-    if (verdict.tool === undefined || tools === callRequest.tools) return false;
-    return repairCall(call, { ...callRequest, tools }, this.context.settings.repair).tool !== verdict.tool;
+  private jobFor(call: ToolCall): CallJob {
+    return { call, request: this.callRequest, settings: this.context.settings.repair };
   }
 
-  private *secondVerdict(call: ToolCall, first: Verdict, id?: string): Asking<Verdict | undefined> {
+  /** The verdict by JSON Schema, which lets a clean call go on without waiting for an async validator. */
+  private examine(call: NativeCall): Verdict | undefined {
     try {
-      return yield* secondOpinion(call, first, this.callRequest, this.context.settings.repair);
+      const examined = examine(this.jobFor(call));
+      if (examined.verdict.outcome !== "clean") this.waiting.set(call, examined);
+      return examined.verdict;
     } catch (error) {
-      this.context.reporter.fault(error, reportableName(call.toolName), id);
+      this.context.reporter.fault(error, reportableName(call.toolName), call.id);
       return undefined;
     }
   }
@@ -130,24 +136,25 @@ export class Calls implements CallStage {
   private unjudged(call: ToolCall, { announced = call.toolName }: Circumstances): Outgoing {
     const { toolName, input } = call;
     this.native.push(call);
-    const isRefused = this.context.settings.repair.strict || announced !== toolName;
+    const isRefused = this.isStrict(toolName) || announced !== toolName;
     const refusal = { outcome: "refused", rules: [], error: UNCHECKED, sent: input } as const;
     return { toolName, input, record: makeRecord(isRefused ? refusal : { outcome: "error", rules: [] }) };
   }
 
   private afterFinish(call: ToolCall, verdict: Verdict, isCut: boolean): Verdict {
-    const { settings, host } = this.context;
+    const { host } = this.context;
     const isBlank = call.input.trim() === "";
     const wasOnlyBlank = isBlank && verdict.outcome === "repaired" && verdict.calls[0]?.toolName === call.toolName;
     if (!isCut) return wasOnlyBlank && host.acceptsBlankInput ? unchanged(call, "clean") : verdict;
     // Hosts run nothing after an early end, and a call made valid now would be left without a result.
     // Blank arguments pass for `{}`, so they have to be stopped outright.
     const isDoubtful = verdict.outcome === "repaired" || isBlank || verdict.issues[0]?.code === "syntax";
-    if (!isDoubtful || verdict.tool === undefined) return verdict;
-    const fault = faultIn(verdict.tool, "cut-off");
+    const tool = this.offered(verdict.tool);
+    if (!isDoubtful || !tool) return verdict;
+    const fault = faultIn(tool, "cut-off");
     // Arguments that could have been repaired may well be whole.
     const error = verdict.outcome === "repaired" && !isBlank ? RESPONSE_CUT_OFF : fault.error;
-    return failed(call, { ...fault, error }, settings.repair.strict || wasOnlyBlank);
+    return failed(call, { ...fault, error }, this.isStrict(tool.name) || wasOnlyBlank);
   }
 
   /** Refuses a call that would otherwise run wrong only on this kind of host. */

@@ -30,7 +30,7 @@ const ROOTED_PATH = /^(?:[a-zA-Z]:|\.{1,2}|~|%\w+%|\\{1,3}(?!u[\da-fA-F]{4})\w[\
 const ESCAPE_IN_PATH = /(?<!\\)\\(?:'|u(?!\d{4,20}(?:\\|$))[\da-fA-F]{4})/;
 const DRIVE_TOKEN = /\b[a-zA-Z]:\\(?:[^\s"\\]|\\[^\s"]){0,260}/g;
 const PATH_FIELD = /(?:path|file|filename|dir|directory|folder|cwd)s?$/i;
-export const TEXT_FIELD =
+const TEXT_FIELD =
   /(?:content|text|body|code|script|string|str|message|description|prompt|note|comment|patch|diff)s?$/i;
 // A tab or return that starts a word, or a LaTeX command that starts with n.
 const WORD_OR_CONTROL = /(?<!\\[nt])\\[tr][a-z]|\\n(?:eq?|u|ot|abla|ewline|onumber|otin)\b/;

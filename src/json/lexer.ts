@@ -1,17 +1,7 @@
 import type { Liberty } from "./escapes.js";
 
-// A comment that stands for members that were never sent.
-const STANDS_FOR_MORE = [
-  /\.\.|…|\d ?(?:to|through|-|–) ?\d/,
-  /\b(?:more|rest|remaining|additional|others|etc|omitted|truncated|snip|and so on)\b/i,
-];
-// A comment that is more than a label: it may limit the call, take it back, or be a member itself.
-const REMARK = [
-  /^(?:\W+\w+){6}/,
-  /["=?!]|\w: ?\w|n['’]t\b|[^\p{ASCII}]/u,
-  /\b(?:only|no|not|never|except|unless|if|but|without|just|keep|skip|when|once|until|before|after|later)\b/i,
-  /\b(?:instead|actually|wait|wrong|maybe|should|must|ask|confirm|example|todo|same|here|placeholder|replace)\b/i,
-];
+// In a comment, it stands for members that were never sent.
+const ELLIPSIS = /\.\.\.|…/;
 // What may follow a `\n` that is layout. Before anything else, its backslash may be part of a path.
 const AFTER_LAYOUT = /^(?:["'{}[\],:]|\\"|-?\d|true|false|null|$)/;
 const LONGEST_WORD = "false".length;
@@ -22,8 +12,6 @@ export class Lexer {
   starved = false;
   /** The quote or delimiter that an unfinished string is waiting for. */
   awaiting: string | undefined;
-  /** A comment had words that may change what was asked. */
-  sawRemark = false;
   private taken: Set<Liberty> | undefined;
 
   constructor(
@@ -120,13 +108,11 @@ export class Lexer {
         .slice(Math.max(0, start - 32), start)
         .trimEnd()
         .at(-1) ?? "";
-    if (isRestOfString(comment, before) || STANDS_FOR_MORE.some((sign) => sign.test(comment))) {
+    if (isRestOfString(comment, before) || ELLIPSIS.test(comment)) {
       this.starved ||= closerAt < 0;
       this.pos = start;
       return false;
     }
-    const isInItemsPlace = /[,[]/.test(before) && /^\s*\]/.test(text.slice(end, end + 32));
-    this.sawRemark ||= isInItemsPlace || REMARK.some((sign) => sign.test(comment));
     this.liberties.add("comment");
     this.pos = end;
     return true;

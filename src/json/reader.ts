@@ -1,4 +1,4 @@
-import { decodeString, decodeTwice } from "./escapes.js";
+import { type Decoded, decodeString, decodeTwice } from "./escapes.js";
 import { Lexer } from "./lexer.js";
 import {
   clashes,
@@ -10,7 +10,6 @@ import {
   parseStrict,
   setOwn,
 } from "./value.js";
-import { namesTheValue } from "./variables.js";
 
 export interface Dialect {
   /** Accept strings with no quotes. Elsewhere a bare word is a variable, and no value. */
@@ -42,11 +41,11 @@ const NOT_A_BARE_STRING = [
   /["'“”‘’`{[(<]/,
   /:\s|\s(?:[+#]|\/[/*])/,
   /\.\.\.|…|\\[nrt]$/,
-  /^(?:etc\.?$|and )|\bmore$/,
   // Each may be a word for nothing, or a value.
   /^(?:undefined|NaN|-?Infinity|nil|none|)$/i,
 ];
 const ESCAPED_QUOTE = '\\"';
+const ESCAPED_CONTROL = /(?<!\\)(?:\\\\)*\\[nrtbf]/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids them inside strings
 const CONTROL = /[\x00-\x1f]/;
 
@@ -59,11 +58,15 @@ export class JsonReader extends Lexer {
   /** An outermost object that lacks nothing but its last brace, after a closed object or list. */
   unclosed: JsonObject | undefined;
   sawBareString = false;
+  /** The strings that had no quotes. Each may be the name of a variable. */
+  readonly bareWords: string[] = [];
   /** A key had no comma or no quote before it, so it may be text inside a string with unescaped quotes. */
   sawLooseKey = false;
 
   private texts: Map<Json, string> | undefined;
   private sawBareBackslash = false;
+  private sawRawBreak = false;
+  private sawEscapedControl = false;
   private field: string | undefined;
 
   constructor(
@@ -86,10 +89,20 @@ export class JsonReader extends Lexer {
     return this.sawBareBackslash && !this.dialect.pathsAreLiteral;
   }
 
+  /** Raw line breaks show that text was not escaped, so a `\n` beside them may be source code. */
+  get mixesEscapes(): boolean {
+    return this.sawRawBreak && this.sawEscapedControl;
+  }
+
+  /** What was read is only the likely meaning. A comment, for one, may limit a call or take it back. */
+  get isInferred(): boolean {
+    return this.mixesEscapes || this.liberties.has("comment");
+  }
+
   value(depth = 0): Json | undefined {
     const char = this.skipBlank();
     const start = this.pos;
-    if (char !== "{" && char !== "[" && !(char === "(" && this.dialect.python)) {
+    if (char !== "{" && char !== "[" && !(char === "(" && (this.dialect.python || depth > 0))) {
       return this.startsString(char) ? this.string(char) : this.word();
     }
     if (depth >= this.maxDepth) {
@@ -97,7 +110,7 @@ export class JsonReader extends Lexer {
       return undefined;
     }
     this.pos++;
-    const value = char === "{" ? this.object(depth + 1) : this.array(depth + 1, char === "[" ? "]" : ")");
+    const value = this.container(char, depth + 1);
     if (value !== undefined) this.sources.set(value, this.text.slice(start, this.pos));
     return value;
   }
@@ -118,6 +131,21 @@ export class JsonReader extends Lexer {
       (python && (this.take('r"') || this.take("r'")));
     this.pos = start;
     return found === true;
+  }
+
+  private container(opener: string, depth: number): Json | undefined {
+    if (opener === "{") return this.object(depth);
+    if (opener === "[") return this.array(depth, "]");
+    return this.dialect.python ? this.array(depth, ")") : this.tuple(depth);
+  }
+
+  /** Outside Python, parentheses make a list only of two or more literals. `(5)` may be a sum, or a debt. */
+  private tuple(depth: number): Json | undefined {
+    const words = this.bareWords.length;
+    const items = this.array(depth, ")");
+    this.liberties.add("python-literal");
+    const isTuple = Array.isArray(items) && items.length > 1;
+    return isTuple && this.bareWords.length === words ? items : undefined;
   }
 
   /** A key with no quotes, or with only its closing one. */
@@ -230,9 +258,9 @@ export class JsonReader extends Lexer {
     this.pos = start;
     const text = this.run(BARE_STRING).trim();
     if (this.pos === this.text.length || NOT_A_BARE_STRING.some((sign) => sign.test(text))) return undefined;
-    if (namesTheValue(text, this.field?.slice(-32) ?? "")) return undefined;
     this.liberties.add("quotes");
     this.sawBareString = true;
+    this.bareWords.push(text);
     return text;
   }
 
@@ -250,19 +278,27 @@ export class JsonReader extends Lexer {
 
   private decode(raw: string, opener: string): string | undefined {
     if (opener !== '"') this.liberties.add("quotes");
-    const hasEscapes = raw.includes("\\");
-    const { pathsAreLiteral = false } = this.dialect;
-    const python = this.dialect.python === true || opener === "'";
-    const mayBeJson = hasEscapes && opener === '"' && !python && !pathsAreLiteral;
-    const strict = mayBeJson ? parseStrict(this.text.slice(this.pos - raw.length - 2, this.pos)) : undefined;
-    if (typeof strict === "string") return strict;
-    if (CONTROL.test(raw)) this.liberties.add("control-character");
-    if (!hasEscapes) return raw;
-    const decoded = decodeString(raw, { python, field: this.field?.slice(-16) ?? "", pathsAreLiteral });
+    const decoded = raw.includes("\\") ? this.unescape(raw, opener) : { text: raw };
+    if (CONTROL.test(raw)) {
+      this.liberties.add("control-character");
+      this.sawRawBreak ||= raw.includes("\n");
+    }
     if (!decoded?.liberty) return decoded?.text;
     this.liberties.add(decoded.liberty);
     this.sawBareBackslash = true;
     return decoded.text;
+  }
+
+  private unescape(raw: string, opener: string): Decoded | undefined {
+    const { pathsAreLiteral = false } = this.dialect;
+    const python = this.dialect.python === true || opener === "'";
+    const mayBeJson = opener === '"' && !python && !pathsAreLiteral;
+    const strict = mayBeJson ? parseStrict(this.text.slice(this.pos - raw.length - 2, this.pos)) : undefined;
+    const field = this.field?.slice(-16) ?? "";
+    const decoded: Decoded | undefined =
+      typeof strict === "string" ? { text: strict } : decodeString(raw, { python, field, pathsAreLiteral });
+    this.sawEscapedControl ||= decoded?.liberty !== "windows-path" && ESCAPED_CONTROL.test(raw);
+    return decoded;
   }
 
   /** Reads `\"…\"`. A quote inside it has three backslashes before it, and the closer has one. */

@@ -98,7 +98,7 @@ export class Cursor extends JsonReader {
 
   /** A value as JSON. The repair can't see how it was written, so one that was read loosely is given up. */
   rewritten(value: Json): string | undefined {
-    return this.sawRemark || this.sawLooseKey ? undefined : write(value);
+    return this.isInferred || this.sawLooseKey ? undefined : write(value);
   }
 
   /** Steps over the next occurrence of the pattern, however far off. */

@@ -110,7 +110,9 @@ function measureOf(value: Json): number {
 }
 
 function isMultiple(value: number, step: number): boolean {
-  return step <= 0 || Math.abs(value / step - Math.round(value / step)) <= 1e-9;
+  const steps = value / step;
+  // The error of the division grows with its result: 1234567.89 / 0.01 is 123456788.99999999.
+  return step <= 0 || Math.abs(steps - Math.round(steps)) <= Math.max(1e-9, 4 * Number.EPSILON * Math.abs(steps));
 }
 
 function hasNoRepeats(value: Json): boolean {

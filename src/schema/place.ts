@@ -37,3 +37,9 @@ export function anonymousPath(place: Place | undefined): string {
   const isName = within.declared.has(key) || (within.extraKeys !== "record" && /^[a-zA-Z_]{1,32}$/.test(key));
   return `${anonymousPath(parent)}${parent ? "." : ""}${isName ? key : "*"}`;
 }
+
+/** The shape at a place before a union was split into its alternatives. */
+export function wholeShape(place: Place | undefined, shape: Shape): Shape {
+  if (!place) return shape;
+  return typeof place.key === "string" ? place.within.field(place.key) : place.within.item(place.key);
+}

@@ -14,7 +14,7 @@ import {
 } from "./keywords.js";
 import { ANY, type Keywords, typeOf } from "./types.js";
 
-export { ANY, ARRAY, NULL, NUMBER, OBJECT, STRING, TYPES, typeOf } from "./types.js";
+export { ANY, ARRAY, FRACTION, NULL, NUMBER, OBJECT, STRING, TYPES, typeOf } from "./types.js";
 
 const CONDITION = /^(?:not|if|contains|propertyNames|dependen\w+|unevaluated\w+)$/;
 const MAX_ALTERNATIVES = 1000;
@@ -22,23 +22,14 @@ const MAX_ALTERNATIVES = 1000;
 const shapes = new WeakMap<object, Shape>();
 
 export function shapeOf(schema: unknown): Shape {
-  if (!isRecord(schema)) return newShape(schema === false ? false : {}, []);
-  const shape = shapes.get(schema) ?? newShape(schema, []);
+  if (!isRecord(schema)) return privateShape(schema === false ? false : {}, []);
+  const shape = shapes.get(schema) ?? privateShape(schema, []);
   shapes.set(schema, shape);
   return shape;
 }
 
-/**
- * A schema that asks for `more` as well. It shares no Shape with the original, so what is waived in it
- * holds for one call only.
- */
-export function privateSchema(schema: unknown, more: readonly unknown[]): object {
-  const copy = { ...recordIn(schema) };
-  shapes.set(copy, newShape(schema, more));
-  return copy;
-}
-
-function newShape(root: unknown, more: readonly unknown[]): Shape {
+/** The shape of a schema that asks for `more` as well. Nothing shares it, so what is waived in it holds for one call. */
+export function privateShape(root: unknown, more: readonly unknown[]): Shape {
   return new Document<Shape>(recordIn(root), (document, demands) => new Shape(document, demands)).node([root, ...more]);
 }
 
@@ -119,7 +110,7 @@ export class Shape {
     return this.parts.length > 1 ? { allOf: this.parts } : (this.parts[0] ?? {});
   }
 
-  /** Lets a value pass whatever the keywords say. Only for the shapes of a `privateSchema`. */
+  /** Lets a value pass whatever the keywords say. Only for a `privateShape` and its children. */
   waive(value: Json): void {
     for (const shape of [this, ...this.alternatives()]) {
       shape.waived ??= new Set();

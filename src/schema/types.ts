@@ -6,7 +6,7 @@ export type Keywords = Readonly<Record<string, unknown>>;
 // A set of JSON types is a set of bits.
 export const STRING = 1;
 const INTEGER = 2;
-const FRACTION = 4;
+export const FRACTION = 4;
 export const NUMBER = INTEGER | FRACTION;
 const BOOLEAN = 8;
 export const NULL = 16;

@@ -4,11 +4,11 @@ import { createCallRepair } from "../../src/core.js";
 
 const effect = (tool, option = {}) => effectOf(tool, new Map(Object.entries(option)));
 const NAMES = {
-  read: "read ls Grep read_file getWeather web_search list-pods query GET_USER mcp__github__get_issue slack_list_channels HTTPGet list_deleted_items",
+  read: "read ls Grep read_file getWeather web_search list-pods query GET_USER mcp__github__get_issue slack_list_channels HTTPGet list_deleted_items list_merge_requests get_commit gitlab_list_merge_requests get_workflow_run show_patch",
   write:
-    "bash tidy mark_as_read get_or_create run_query find_and_frob shuffle_list searchReplace get_new_token fetch_set update_ticket 查询",
+    "bash tidy mark_as_read get_or_create run_query find_and_frob shuffle_list searchReplace get_new_token fetch_set update_ticket 查询 search_replace commit_list mailing_list_post get_and_merge mcp__search__run mcp__search__reindex",
   destroy:
-    "rm delete_rows deleteRows DeleteRows DELETE_ROWS delete-rows fs.remove deletefile S3Delete APIDelete get_and_delete mcp__db__drop_table",
+    "rm delete_rows deleteRows DeleteRows DELETE_ROWS delete-rows fs.remove deletefile S3Delete APIDelete get_and_delete mcp__db__drop_table get_commit_reset",
 };
 
 test.each(Object.entries(NAMES))("the words of a name make it %s", (expected, names) => {
@@ -19,7 +19,11 @@ test.each([
   ["tidy", { readOnlyHint: true }, "read"],
   ["tidy", { readOnlyHint: true, destructiveHint: true }, "read"],
   ["get_job", { destructiveHint: true }, "destroy"],
-  ["get_job", { readOnlyHint: false }, "write"],
+  ["get_job", { readOnlyHint: false }, "destroy"],
+  ["get_job", { readOnlyHint: false, destructiveHint: false }, "write"],
+  ["get_job", { openWorldHint: true }, "read"],
+  ["tidy", { idempotentHint: true }, "destroy"],
+  ["tidy", {}, "write"],
   ["get_job", { destructiveHint: false }, "read"],
   ["clear_filter", { destructiveHint: false }, "write"],
   ["clear_filter", { readOnlyHint: false }, "destroy"],

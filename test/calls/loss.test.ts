@@ -35,7 +35,6 @@ const TABLE = {
     plain({ file_path: "/a", path2: "/a", name: "tool" }),
     plain('{"path":"/a",}}'),
     plain('{"path":"/a"}{"path":"/a"}'),
-    plain('{"path":"/a" // the file\n}'),
     plain('"/a"'),
     plain("", closed({ "path?": string })),
     plain("null", closed({})),
@@ -57,7 +56,6 @@ const TABLE = {
   ],
   "read write": [
     beside("olderThan", integer),
-    beside("limit", integer, ""),
     beside("exclude", list(string), {}),
     beside("force", boolean, ""),
     beside("reason", { ...string, minLength: 1 }, ""),

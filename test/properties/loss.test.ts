@@ -33,7 +33,7 @@ function* tamperings(value) {
 test("the built-in rules account for every value, and any other change to what runs is caught", () => {
   let repaired = 0;
   holds(anyCall, ([schema, sent]) => {
-    const walk = new Walk(settings, new Checker(10_000), "read", "glm-5");
+    const walk = new Walk(settings, new Checker(10_000), { name: "read" }, "glm-5");
     const ran = walk.mend(sent, shapeOf(schema));
     const loss = (value) => checkLoss({ tool: { name: "read" }, sent, ran: value, repairs: walk.repairs }, settings);
     if (walk.repairs.length > 0) repaired++;

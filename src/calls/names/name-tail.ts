@@ -58,7 +58,7 @@ export function inputWithTail({ tool, tail }: ResolvedName, input: string, limit
 /** Merging hides from the repair how a value was written, so one that was read loosely is given up. */
 function sureValue(text: string, { depth }: Limits): Json | undefined {
   const { value, reader } = readWhole(text, depth, {});
-  return reader.sawRemark || reader.sawLooseKey ? undefined : value;
+  return reader.isInferred || reader.sawLooseKey ? undefined : value;
 }
 
 function cursorOn(text: string, { depth }: Limits): Cursor {

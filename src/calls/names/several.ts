@@ -11,8 +11,10 @@ export const PARALLEL = /^(?:functions\.)?multi_tool_use[._]parallel$/;
 export function unwrapParallel(input: string, maxDepth: number): ToolCall[] | undefined {
   const { value, reader } = readWhole(input, maxDepth, {});
   const { sources } = reader;
+  // A comment between the calls may be about any of them.
+  if (reader.liberties.has("comment")) return undefined;
   const opened = (sent?: Json): Json | undefined =>
-    typeof sent === "string" ? parseContainer(sent, { maxDepth, sources }) : sent;
+    typeof sent === "string" ? parseContainer(sent, { maxDepth, sources, effect: "write" }) : sent;
   const root = opened(value);
   const listed = isObject(root) && Object.keys(root).length === 1 ? opened(root.tool_uses) : root;
   const uses = isObject(listed) ? [listed] : listed;

@@ -5,8 +5,8 @@ import { soleField } from "./root-list.js";
 
 // Such a string is a failed attempt at the whole object, not one of its values.
 const LOOKS_STRUCTURED = /^\s*(?:\{|\[\s*[{["']|"|```)|^\s*(?:undefined|\[object Object\])?$/;
-// Words for the user, which are no command, path or id.
-const SPEAKS = /^(?:I(?:['’]ll|['’]m| will| am| need| cannot| can['’]t)|Let me|Let['’]s|Sure,|Sorry,) /;
+// Words for the user, such as "Let me look", which are no command, path or id.
+const SPEAKS = /^\p{Lu}[\p{Ll}'’]*,? |[。！？]$/u;
 
 export const bareString: Rule = {
   id: "bare-string",

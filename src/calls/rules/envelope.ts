@@ -1,7 +1,7 @@
 import { isEmpty, isObject, type Json, type JsonObject, merge, valuesInBoth, without } from "../../json/value.js";
 import { fold } from "../../schema/roles.js";
 import { quote } from "../messages/wording.js";
-import { resolveName } from "../names/names.js";
+import { isNameOf } from "../names/names.js";
 import { meaningOf } from "../values/aliases.js";
 import { convert, hasWrongKeys, type Rule, type Site } from "../values/rule.js";
 import { parseContainer } from "./stringified.js";
@@ -70,9 +70,7 @@ function holdsArguments(inner: JsonObject, beside: JsonObject, site: Site<JsonOb
 /** A key that describes the envelope and is no argument. */
 function isLabel(key: string, inner: JsonObject, { value, shape, call }: Site<JsonObject>): boolean {
   const sent = value[key];
-  if (NAME_KEY.test(fold(key)) && typeof sent === "string") {
-    return resolveName(sent, [{ name: call.toolName, inputSchema: true }]) !== undefined;
-  }
+  if (NAME_KEY.test(fold(key)) && typeof sent === "string") return isNameOf(sent, call.toolName);
   const isFree = !shape.declared.has(key) || Object.hasOwn(inner, key);
   if (key === "type") return isFree && (sent === "function" || sent === "object");
   return !shape.declared.has(key) && SCHEMA_KEY.test(key) && Object.hasOwn(value, "properties");

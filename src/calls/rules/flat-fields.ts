@@ -76,6 +76,7 @@ function moveInto({ field, inList, keys }: Home, site: Site<JsonObject>): Fix | 
   if (fitted === undefined || fitted === OMIT) return undefined;
   return {
     value: { ...without(object, keys), [field]: value },
+    makesList: inList,
     copies: valuesInBoth(existing, moved),
     // A placeholder held the place of what is now there.
     labels: sent !== undefined && isEmpty(sent) ? [sent] : [],

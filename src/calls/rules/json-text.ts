@@ -10,6 +10,8 @@ const SAYS_JSON = /json|request body/i;
 const SENDS_REQUESTS = /http|request|fetch|curl|api|webhook/i;
 const URL_KEY = /^(?:url|uri|endpoint)$/i;
 const JSON_FILE = /\.(?:\w*json\w?|ipynb|webmanifest|map|har)$/i;
+// One value to a line, so neither a list nor an object on several lines is such a file's text.
+const JSON_LINES_FILE = /\.(?:jsonl|jsonlines|[nl]djson)$/i;
 // A name with no extension, such as `.prettierrc`, may be a JSON file too.
 const EXTENSION = /[^/\\.]\.\w+$/;
 
@@ -24,6 +26,8 @@ export const jsonText: Rule = {
     if (source === undefined || isEmpty(value) || !shape.admits(STRING) || shape.admits(typeOf(value)))
       return undefined;
     if (roleOf(fieldName(place), shape) !== "content" || !isDocument(site)) return undefined;
+    const isOneLine = !Array.isArray(value) && !source.includes("\n");
+    if (!isOneLine && pathsBeside(site).some((path) => JSON_LINES_FILE.test(path))) return undefined;
     return parseStrict(source) === undefined ? undefined : convert(value, source);
   },
 };

@@ -3,7 +3,7 @@ import { wordsOf } from "../../schema/roles.js";
 import type { Shape } from "../../schema/shape.js";
 import { quote } from "../messages/wording.js";
 import { convert, type Fix, hasWrongKeys, type Rule, type Site } from "../values/rule.js";
-import { exactNumber } from "./quoted-scalar.js";
+import { classOfNumberText, exactNumber } from "./quoted-scalar.js";
 
 const MAX_STRAYS = 100;
 const MILLISECONDS: readonly (readonly [RegExp, number])[] = [
@@ -51,7 +51,7 @@ function inFieldsUnit(key: string, { value: object, keys, shape, call }: Site<Js
   const converted = Number(((amount * unit) / wanted).toPrecision(15));
   if (converted !== Number(converted.toPrecision(12)) || !call.accepts(converted, shape.field(field))) return undefined;
   return {
-    ...convert(sent, converted),
+    ...convert(sent, converted, typeof sent === "string" ? classOfNumberText(sent, shape.field(field)) : "keeps"),
     value: { ...without(object, [key]), [field]: converted },
     changes: [`sent ${quote(key)}: ${amount}, ran with ${quote(field)}: ${converted}`],
   };

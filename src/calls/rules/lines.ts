@@ -41,7 +41,9 @@ function mayBeRow(items: readonly Json[], holder: JsonObject | undefined): boole
   return isTable && items.length > 1 && !items.some((item) => /[,;\t]/.test(String(item)));
 }
 
-/** Beside a `.json` path or a URL, a list may be the document itself. */
+/** Beside a `.json` or `.jsonl` path or a URL, the items may be values and not lines. */
 function expectsJson(holder: JsonObject | undefined): boolean {
-  return Object.values(holder ?? {}).some((value) => typeof value === "string" && /^https?:|\.json$/i.test(value));
+  return Object.values(holder ?? {}).some(
+    (value) => typeof value === "string" && /^https?:|\.\w*json\w*$/i.test(value),
+  );
 }

@@ -1,5 +1,5 @@
-import { isOptional, type Place } from "../../schema/place.js";
-import { NULL, type Shape, STRING } from "../../schema/shape.js";
+import { isOptional, wholeShape } from "../../schema/place.js";
+import { NULL, STRING } from "../../schema/shape.js";
 import { convert, isNullWord, type Rule } from "../values/rule.js";
 
 export const nullWord: Rule = {
@@ -18,9 +18,3 @@ export const nullWord: Rule = {
     return { ...convert(value, null), class: mayBeText ? "infers" : "keeps" };
   },
 };
-
-/** The shape at a place before a union was split into its alternatives. */
-function wholeShape(place: Place | undefined, shape: Shape): Shape {
-  if (!place) return shape;
-  return typeof place.key === "string" ? place.within.field(place.key) : place.within.item(place.key);
-}

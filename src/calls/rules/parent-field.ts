@@ -7,10 +7,12 @@ import { convert, type Fix, hasWrongKeys, type Rule, type Site } from "../values
 import { parseContainer } from "./stringified.js";
 
 /** A field of the object that holds a list of objects. */
-interface List {
+interface ListField {
   readonly field: string;
   readonly items: readonly JsonObject[];
   readonly itemShape: Shape;
+  /** One object came in place of the list. */
+  readonly isLone: boolean;
 }
 
 export const parentField: Rule = {
@@ -30,7 +32,7 @@ export const parentField: Rule = {
 };
 
 /** Reads the list as `stringified` and `wrap-in-list` would, since those act only later, on the field itself. */
-function listAt(field: string, site: Site<JsonObject>): List | undefined {
+function listAt(field: string, site: Site<JsonObject>): ListField | undefined {
   const { value: object, shape, call } = site;
   const listShape = soleAlternative(shape.field(field), ARRAY);
   const itemShape = listShape && soleAlternative(listShape.item(0), OBJECT);
@@ -40,7 +42,7 @@ function listAt(field: string, site: Site<JsonObject>): List | undefined {
   if (!Array.isArray(sent) && call.accepts(sent, shape.field(field))) return undefined;
   const opened = typeof sent === "string" ? parseContainer(sent, call) : sent;
   const items = Array.isArray(opened) ? opened : [opened];
-  return items.every(isObject) ? { field, items, itemShape } : undefined;
+  return items.every(isObject) ? { field, items, itemShape, isLone: items !== opened } : undefined;
 }
 
 /** A field is missing, or the text names another that was sent. Any other text isn't worth reading twice. */
@@ -54,7 +56,7 @@ function soleAlternative(shape: Shape, type: number): Shape | undefined {
   return rival ? undefined : only;
 }
 
-function liftFrom(list: List, site: Site<JsonObject>): Fix | undefined {
+function liftFrom(list: ListField, site: Site<JsonObject>): Fix | undefined {
   let tried: Set<string> | undefined;
   for (const item of list.items) {
     for (const key of Object.keys(item)) {
@@ -69,7 +71,7 @@ function liftFrom(list: List, site: Site<JsonObject>): Fix | undefined {
 }
 
 /** The outer object's field that an item's key means, if it can't mean one of the item's own. */
-function homeOf(key: string, { field, itemShape }: List, site: Site<JsonObject>): string | undefined {
+function homeOf(key: string, { field, itemShape }: ListField, site: Site<JsonObject>): string | undefined {
   const { shape, call } = site;
   // Where the item lets the key through and nothing is missing, the input is valid as it is.
   if (itemShape.extraKeys !== "closed" && !hasWrongKeys(site)) return undefined;
@@ -81,7 +83,7 @@ function homeOf(key: string, { field, itemShape }: List, site: Site<JsonObject>)
   return byAlias && roleOf(home, shape.field(home)) !== "path" ? undefined : home;
 }
 
-function lift(key: string, home: string, { field, items }: List, site: Site<JsonObject>): Fix | undefined {
+function lift(key: string, home: string, { field, items, isLone }: ListField, site: Site<JsonObject>): Fix | undefined {
   const { value: object, shape } = site;
   const carried = items.filter((item) => Object.hasOwn(item, key)).map((item): Json => item[key] ?? null);
   const isCopy = Object.hasOwn(object, home);
@@ -93,6 +95,7 @@ function lift(key: string, home: string, { field, items }: List, site: Site<Json
   return {
     ...convert(object[field] ?? null, [...items]),
     value: { ...object, [field]: items.map((item) => without(item, [key])), [home]: value },
+    makesList: isLone,
     copies: isCopy ? carried : carried.slice(1),
     changes: [`sent ${quote(key)} inside ${quote(field)}, ran ${ran}`],
   };

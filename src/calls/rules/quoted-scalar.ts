@@ -1,34 +1,36 @@
 import { NUMBER as NUMBER_TEXT } from "../../json/reader.js";
 import { isUnsafeInteger } from "../../json/value.js";
 import { meets } from "../../schema/bounds.js";
-import { fieldName } from "../../schema/place.js";
-import { wordsOf } from "../../schema/roles.js";
-import type { Shape } from "../../schema/shape.js";
-import { convert, type Rule } from "../values/rule.js";
+import { FRACTION, type Shape } from "../../schema/shape.js";
+import { convert, type Rule, type RuleClass } from "../values/rule.js";
 
+// In much of Europe, `"1.234"` is over a thousand.
+const THOUSANDS = /^-?[1-9]\d{0,2}\.\d{3}$/;
 // `"20.00"` is a price in dollars, and as a count of cents it would be a hundredth of that.
-const PRICE = /\.\d\d$/;
-// In much of Europe, `"1.500"` is fifteen hundred. As a fraction it would have no need of its last zero.
-const THOUSANDS = /^-?[1-9]\d{0,2}\.\d\d0$/;
-const MINOR_UNIT = /\b(?:cents|pence|(?:smallest|minor)(?: currency)? units?)\b/i;
+const PRICE = /\.\d{2,3}$/;
+const BOOLEANS = new Map([
+  ["true", true],
+  ["false", false],
+]);
 
 export const quotedScalar: Rule = {
   id: "quoted-scalar",
   advice: "Send numbers and booleans without quotes.",
   class: "keeps",
   on: "mismatch",
-  fix({ value, shape, place }) {
+  fix({ value, shape }) {
     if (typeof value !== "string" || value.length > 64) return undefined;
     const text = value.trim();
-    if (THOUSANDS.test(text)) return undefined;
-    if (PRICE.test(text) && countsMinorUnits(fieldName(place), shape)) return undefined;
-    const scalar = /^(?:true|false)$/i.test(text) ? text.length === 4 : exactNumber(text);
-    return scalar !== undefined && meets(scalar, shape) ? convert(value, scalar) : undefined;
+    const scalar = exactNumber(text) ?? BOOLEANS.get(text.toLowerCase());
+    if (scalar === undefined || !meets(scalar, shape)) return undefined;
+    return convert(value, scalar, classOfNumberText(text, shape));
   },
 };
 
-function countsMinorUnits(name: string, shape: Shape): boolean {
-  return MINOR_UNIT.test(`${wordsOf(name).join(" ")} ${shape.description}`);
+/** Whether quoted digits can only be the number that they spell, or are just likely to be. */
+export function classOfNumberText(text: string, shape: Shape): RuleClass {
+  if (!text.includes(".")) return "keeps";
+  return THOUSANDS.test(text) || (PRICE.test(text) && !shape.admits(FRACTION)) ? "infers" : "keeps";
 }
 
 /** The number that the text spells, unless holding it would change a digit. */

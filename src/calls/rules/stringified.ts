@@ -18,12 +18,12 @@ export const stringified: Rule = {
 /** The array or object that a string holds, however often it was encoded. */
 export function parseContainer(
   text: string,
-  call: Pick<CallContext, "maxDepth" | "sources">,
+  call: Pick<CallContext, "maxDepth" | "sources" | "effect">,
 ): Json[] | JsonObject | undefined {
   if (!/^\s*(?:[[{]|"[\\"]{0,15}[[{])/.test(text)) return undefined;
   const { value, reader } = readWhole(text, call.maxDepth, { quoted: true, spareBraces: true });
   if (reader.tooDeep) throw new LimitError("depth");
-  if (reader.sawRemark) return undefined;
+  if (reader.isInferred && call.effect !== "read") return undefined;
   if (typeof value === "string") return parseContainer(value, call);
   if (!(Array.isArray(value) || isObject(value)) || isHazardous(value, call.maxDepth)) return undefined;
   for (const [container, source] of reader.sources) call.sources.set(container, source);

@@ -1,5 +1,5 @@
 import { clashes, type JsonObject, valuesInBoth, without } from "../../json/value.js";
-import { isProse, roleOf } from "../../schema/roles.js";
+import { roleOf } from "../../schema/roles.js";
 import { quote } from "../messages/wording.js";
 import type { Fix, Rule, Site } from "../values/rule.js";
 
@@ -12,7 +12,6 @@ const NEXT_PAIR = `<arg_key>(?<pair>${NAME})</arg_key>${GAP}<arg_value>`;
 // A closing tag, and after it either the end of the value or the opener of the next field.
 const BOUNDARY = new RegExp(`</(?<closer>${NAME})>${GAP}(?:${END_OF_VALUE}|${NEXT_PARAMETER}|${NEXT_PAIR})`, "g");
 const GENERIC_CLOSER = /<\/(?:parameter|arg_value)>/;
-const PART_OF_A_PAGE = /^(?:head|header|footer|main|nav|section|article|div|p|span|table|form|style|template|svg|xml)$/;
 
 export const swallowedField: Rule = {
   id: "swallowed-field",
@@ -73,12 +72,10 @@ function completesCall(swallowed: JsonObject, { value: object, shape }: Site<Jso
   return entries.some(([field]) => shape.required.has(field) && !Object.hasOwn(object, field));
 }
 
-/** Whether a value's own closing tag is the call's markup. A document may end in one, and a search may be for one. */
-function isStrayCloser(key: string, text: string, { shape }: Site<JsonObject>): boolean {
+/** Whether a value's own closing tag is the call's markup. `Escape the stray </title>` is a title. */
+function isStrayCloser(key: string, text: string, { shape, call }: Site<JsonObject>): boolean {
   const role = roleOf(key, shape.field(key));
   if (role === "query") return false;
   const hasCallClosers = !text.trimEnd().endsWith(`</${key}>`);
-  if (hasCallClosers || role === "path" || role === "id" || role === "command") return true;
-  const isPlainLine = text.indexOf("<") === text.lastIndexOf("<") && !text.includes("\n");
-  return isPlainLine && !isProse(role) && !PART_OF_A_PAGE.test(key);
+  return hasCallClosers || role === "path" || role === "id" || !call.accepts(text, shape.field(key));
 }

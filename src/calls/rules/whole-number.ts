@@ -1,5 +1,5 @@
 import { Digits, isUnsafeInteger } from "../../json/value.js";
-import { ANY, typeOf } from "../../schema/shape.js";
+import { ANY, FRACTION, typeOf } from "../../schema/shape.js";
 import { convert, type Rule } from "../values/rule.js";
 import { exactNumber } from "./quoted-scalar.js";
 
@@ -13,7 +13,7 @@ export const wholeNumber: Rule = {
   on: "digits",
   fix({ value, shape, call }) {
     if (!/[.eE]/.test(value.text) || value.lossy || !shape.admits(typeOf(1))) return undefined;
-    const takesFractions = shape.admits(typeOf(0.5));
+    const takesFractions = shape.admits(FRACTION);
     if (takesFractions && (!call.wholeNumbers || shape.types === ANY)) return undefined;
     // Too long for a number to hold, so only the text can lose its `.0`.
     if (isUnsafeInteger(value.text)) return convert(value, new Digits(value.text.replace(/\.0+$/, "")));

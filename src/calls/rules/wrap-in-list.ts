@@ -1,22 +1,17 @@
 import { isEmpty, isObject } from "../../json/value.js";
-import { fieldName } from "../../schema/place.js";
-import { fold, isProse, type Role, roleOf, wordsOf } from "../../schema/roles.js";
+import { isProse, type Role, roleOf, wordsOf } from "../../schema/roles.js";
 import { ARRAY, typeOf } from "../../schema/shape.js";
 import { isNullWord, type Rule } from "../values/rule.js";
 
 // A list or object that didn't parse: it is damaged or cut off. `[id].tsx` and `[WIP] title` are ordinary text.
 const BROKEN_CONTAINER = /^\s*(?:\{\s*(?:["']|\w+:|$)|\[(?![\w.-]{1,40}\][^,\]])|\(["'])/;
 const SHELL_TEST = /^\[\[? (?:! )?-[a-zA-Z] [^,\n]{1,200} \]/;
-const ARGUMENT_VECTOR = /^(?:command|cmd|args|argv|arguments|flags)$/i;
-// Things whose names have no spaces, unlike labels or cities.
-const ONE_WORD_EACH =
-  /(?:packages|dependencies|modules|branches|scopes|permissions|roles|users|usernames|hosts|tables|services)$/i;
-// What a call must leave alone. If two names were taken for one, it would act on both.
-const SPARED = /(?:^|_)(?:keep|except|exclude|ignore|skip|preserve|retain|protect)(?:e?d|s)?(?:_|$)/;
-// Things whose names have no slash, unlike branches or packages. `roles/editor` is one name.
-const NO_SLASH = /(?:roles|permissions|users|usernames|tables|environments)$/i;
-const SLASHED_WORDS = /^(?!roles\/)[a-z_-]+(?: ?\/ ?[a-z_-]+)+$/i;
-const LOWER_CASE_WORDS = /^[a-z\d_-]+(?: +[a-z\d_-]+)+$/;
+// Lists in which one item has several words. Any other may have been sent as `"alice bob"`.
+const COMMANDS = /\b(?:command|cmd|statement|querie)s$/;
+const SENTENCES =
+  /\b(?:message|prompt|note|comment|question|answer|task|todo|step|instruction|observation|fact|reason|sentence|paragraph|line|text|description)s$/;
+// `"lint test"` is two tasks, and "Run tests" is one.
+const TWO_PLAIN_WORDS = /^[a-z\d_-]+\s+[a-z\d_-]+$/;
 // The commas in `*.{ts,js}` and `a{1,2}` are part of one pattern.
 const BRACES = /\{[^{}]{0,200}\}/g;
 const SEPARATOR = /[,;，、；]/;
@@ -28,33 +23,34 @@ const SEARCH = /(?:query|queries|search|searches)$/i;
 // A file, an address, a pattern or a number, and not a word.
 const TOKEN = /\w[.@/:=]\w|[*/]|^[.#@-]\w|\d/;
 // Such words mean an empty list, and as an item they would say the opposite.
-const NOTHING =
-  /^\s*(?:none|null|nil|undefined|n\/a|nothing|unknown|not (?:applicable|available|specified|provided|mentioned|found)|-|)\.?\s*$/i;
-const NONE_FOUND =
-  /^(?:no [\w ]{1,40}|none) (?:found|detected|mentioned|specified|provided|identified|listed|reported)\.?$/i;
+const NOTHING = /^\s*(?:none|null|nil|undefined|n\/a|nothing|unknown|-|)\.?\s*$/i;
 
 export const wrapInList: Rule = {
   id: "wrap-in-list",
   advice: "Send an array, even for one value.",
   class: "keeps",
   on: "mismatch",
-  fix({ value, shape, place }) {
+  fix({ value, shape, place, call }) {
     if (!shape.admits(ARRAY) || shape.admits(typeOf(value)) || isEmpty(value) || isNullWord(value)) return undefined;
     // In a list of lists, `[1, 2]` may be one row or two.
     if (typeof place?.key !== "string") return undefined;
-    if (typeof value === "string" && mayBeSeveral(value, fieldName(place), roleOf(place.key, shape))) return undefined;
-    if (typeof value === "string" && meansNoItems(value, place.key) && !shape.item(0).options) return undefined;
+    const isText = typeof value === "string" && !shape.item(0).options?.includes(value);
+    if (isText && mayBeSeveral(value, place.key, roleOf(place.key, shape))) return undefined;
+    if (isText && value.length < 64 && NOTHING.test(value) && !shape.item(0).options) return undefined;
     // An object with numbered keys, or round a list, is a list that lost its shape.
     if (isObject(value) && shape.item(0).declared.size === 0 && Object.keys(value).some((key) => /^\d+$/.test(key))) {
       return undefined;
     }
-    return { value: [value] };
+    const hasWords = isText && /\s/.test(value.trim());
+    const isSure = !hasWords || (call.effect !== "destroy" && takesWords(place.key, value));
+    return { value: [value], makesList: true, class: isSure ? "keeps" : "infers" };
   },
 };
 
-function meansNoItems(text: string, name: string): boolean {
-  if (text.length > 64) return false;
-  return NOTHING.test(text) || NONE_FOUND.test(text) || fold(text) === fold(`no ${name}`);
+/** Whether a list holds commands or sentences, so that text with white space in it is one item. */
+function takesWords(name: string, text: string): boolean {
+  const words = wordsOf(name).join(" ");
+  return COMMANDS.test(words) || (SENTENCES.test(words) && !TWO_PLAIN_WORDS.test(text));
 }
 
 function mayBeSeveral(text: string, name: string, role: Role): boolean {
@@ -62,18 +58,10 @@ function mayBeSeveral(text: string, name: string, role: Role): boolean {
   const bare = text.replace(BRACES, "").trim();
   if (isListOfTokens(bare)) return true;
   if (isProse(role)) return false;
-  // `ls -la` for an argument vector is two items.
-  if (ARGUMENT_VECTOR.test(name)) return /\s/.test(text);
   if (text.includes("\n")) return true;
   if (role === "command") return false;
   if (role === "path" || role === "id") return /[\s|]/.test(bare) || SEPARATOR.test(bare);
-  return listsNames(bare, name) || (!isSentence(bare, name) && listsThings(bare, role));
-}
-
-/** The field's name shows that plain words in it are several items. */
-function listsNames(bare: string, name: string): boolean {
-  if (NO_SLASH.test(name) && SLASHED_WORDS.test(bare)) return true;
-  return LOWER_CASE_WORDS.test(bare) && (ONE_WORD_EACH.test(name) || SPARED.test(wordsOf(name).join("_")));
+  return !isSentence(bare, name) && listsThings(bare, role);
 }
 
 function listsThings(bare: string, role: Role): boolean {

@@ -19,6 +19,10 @@ const WRITES = setOf(
 const READS = setOf("get read search find fetch lookup grep glob ls cat describe inspect retrieve browse");
 // At the end of a longer name these are nouns, as in `shuffle_list`.
 const READS_OR_NOUNS = setOf("list query view show count");
+// After a verb that reads, these name what is read, as in `list_merge_requests` and `get_commit`.
+const MOSTLY_NOUNS = setOf("merge commit run call post patch change deploy archive");
+// A server's name says nothing of what its tool reads, as in `mcp__search__reindex`.
+const UP_TO_LAST_JOINER = /^.*(?:__|--|[.:/])(?=.)/;
 // A name in one case with no separators, such as `deletefile`.
 const STARTS_DESTROYING = /^(?:delete|remove|purge)(?!d$)|^destroy(?!ed$)/;
 
@@ -39,27 +43,41 @@ export function nameOf(tool: ToolDefinition): ToolName {
 }
 
 function readName(name: string): ToolName {
-  const words = (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).map((word) => word.toLowerCase());
-  const has = (verbs: ReadonlySet<string>): boolean => words.some((word) => verbs.has(word));
+  const ownWords = wordsInName(name.replace(UP_TO_LAST_JOINER, ""));
+  const words = wordsInName(name);
+  const readsAt = ownWords.findIndex((word, at) => isReadingVerb(word, at, ownWords));
+  const isNoun = (word: string, at: number): boolean => {
+    // `mailing_list_post` puts its verb last.
+    const mayBeVerb = at === words.length - 1 && readsAt > 0 && !READS.has(ownWords[readsAt] as string);
+    return readsAt >= 0 && at > words.length - ownWords.length + readsAt && MOSTLY_NOUNS.has(word) && !mayBeVerb;
+  };
+  const has = (verbs: ReadonlySet<string>): boolean => words.some((word, at) => verbs.has(word) && !isNoun(word, at));
   const [updates, creates] = [has(UPDATES), has(CREATES)];
-  const verbs = words.length > 1 ? words.slice(0, -1) : words;
-  const reads = has(READS) || verbs.some((word) => READS_OR_NOUNS.has(word));
 
   let effect: ToolEffect = "write";
   if (has(DESTROYS) || words.some((word) => STARTS_DESTROYING.test(word))) effect = "destroy";
-  else if (reads && !updates && !creates && !has(WRITES)) effect = "read";
+  else if (readsAt >= 0 && !updates && !creates && !has(WRITES)) effect = "read";
   return { words, effect, updates, creates: creates && !updates };
+}
+
+function wordsInName(name: string): string[] {
+  return (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? []).map((word) => word.toLowerCase());
+}
+
+function isReadingVerb(word: string, at: number, words: readonly string[]): boolean {
+  return READS.has(word) || (READS_OR_NOUNS.has(word) && (at === 0 || at < words.length - 1));
 }
 
 /** The tool's own `effect`, then the user's option, then the host's hints, then the words of the name. */
 export function effectOf(tool: ToolDefinition, toolEffects: ReadonlyMap<string, ToolEffect>): ToolEffect {
+  if (tool.isAnswer) return "write";
   const stated = tool.effect ?? toolEffects.get(tool.name) ?? toolEffects.get("*");
   if (stated) return stated;
-  const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
-  // In MCP, `destructiveHint` means nothing on a tool that only reads.
-  if (readOnlyHint === true) return "read";
-  if (destructiveHint === true) return "destroy";
   const { effect } = nameOf(tool);
-  const isRuledOut = effect === "read" ? readOnlyHint === false : destructiveHint === false;
-  return isRuledOut ? "write" : effect;
+  const { annotations = {} } = tool;
+  if (Object.keys(annotations).length === 0) return effect;
+  const { readOnlyHint, destructiveHint } = annotations;
+  if (readOnlyHint ?? (effect === "read" && destructiveHint !== true)) return "read";
+  // In MCP, a tool that writes is destructive unless it says otherwise.
+  return destructiveHint === false ? "write" : "destroy";
 }

@@ -1,12 +1,13 @@
 import type { ToolDefinition, ToolEffect } from "../../base/tool.js";
 import { isEmpty, type Json } from "../../json/value.js";
 import { choicesInsteadOf, inBrief } from "../../schema/expectation.js";
+import { isOptional } from "../../schema/place.js";
 import { MAX_PROBLEMS, type Problem } from "../../schema/problems.js";
 import { NULL, type Shape, shapeOf, typeOf } from "../../schema/shape.js";
-import { sanitize } from "../messages/wording.js";
 import type { RepairSettings } from "../options.js";
 import type { Account, Dropped, Repair } from "../values/rule.js";
-import { type Failure, faultIn, invalid } from "../verdict.js";
+import { type Decline, faultIn, invalid, secondReading } from "../verdict.js";
+import { areOptions } from "./bare-words.js";
 import { effectOf, nameOf, type ToolName } from "./effects.js";
 import { balances, countLeaves } from "./ledger.js";
 import { changesSomething, isRemark, isSelector, isSubject } from "./selectors.js";
@@ -18,26 +19,31 @@ export interface RepairedCall {
   readonly ran: Json;
   /** In the order in which they were made. */
   readonly repairs: readonly Repair[];
+  /** The strings that had no quotes. */
+  readonly bareWords?: readonly string[] | undefined;
+  /** The model left some optional field out, so a placeholder in another is no habit. */
+  readonly omitsField?: boolean;
 }
 
 const SAYS_DEFAULT_IS_TRUE =
   /\bdefaults?\b\W{0,4}(?:(?:to|is)\W{1,3})?true\b|\b(?:true|on|enabled)\W{1,3}(?:by )?default\b/i;
 
 /** Why a repaired call may not run although it is valid: it lost more than its fixes say, or than its tool allows. */
-export function checkLoss(call: RepairedCall, { toolEffects }: RepairSettings): Failure | undefined {
-  const { tool, repairs } = call;
-  if (!repairs.every(isWithinClass) || !isAccountedFor(call)) return faultIn(tool.name, "ambiguous");
-  const lossy = repairs.filter((repair) => repair.class === "drops" || repair.class === "infers");
-  if (lossy.length === 0) return undefined;
+export function checkLoss(call: RepairedCall, { toolEffects }: RepairSettings): Decline | undefined {
+  const { tool, ran, repairs, bareWords = [] } = call;
+  if (!repairs.every(isWithinClass) || !isAccountedFor(call)) return faultIn(tool, "ambiguous");
   const effect = effectOf(tool, toolEffects);
   if (effect === "read") return undefined;
 
-  const inferred = lossy.find((repair) => repair.class === "infers");
-  if (inferred) return { ...inferenceFailure(tool.name, inferred), effect };
-  const drops: Dropped[] = [];
-  for (const { account } of lossy) for (const drop of account?.drops ?? []) drops.push(drop);
-  const stopped = stoppedDrops(drops, call, effect);
-  return stopped.length > 0 ? { ...dropFailure(tool.name, stopped), effect } : undefined;
+  // In an answer, `"allergies": "unknown"` is words about the list, and no item of it.
+  const inferred = repairs.find((repair) => repair.class === "infers" || (tool.isAnswer && repair.account?.makesList));
+  if (inferred) return { ...inferenceDecline(tool, inferred), effect };
+  if (bareWords.length > 0 && !areOptions(bareWords, ran, shapeOf(tool.inputSchema))) {
+    return { ...secondReading(tool, "Put double quotes round every string."), effect };
+  }
+  const drops = repairs.flatMap((repair) => (repair.class === "drops" ? (repair.account?.drops ?? []) : []));
+  const stopped = drops.length > 0 ? stoppedDrops(drops, call, effect) : drops;
+  return stopped.length > 0 ? { ...dropDecline(tool, stopped), effect } : undefined;
 }
 
 function isWithinClass({ class: ruleClass, account }: Repair): boolean {
@@ -57,11 +63,15 @@ function isAccountedFor({ sent, ran, repairs }: RepairedCall): boolean {
   return balances(sent, ran, accounts);
 }
 
-function stoppedDrops(drops: readonly Dropped[], { tool, ran }: RepairedCall, effect: ToolEffect): readonly Dropped[] {
+function stoppedDrops(drops: readonly Dropped[], call: RepairedCall, effect: ToolEffect): readonly Dropped[] {
+  const { tool, ran, omitsField } = call;
   const name = nameOf(tool);
-  // The placeholder may have meant "clear this", and without it the call would change nothing.
+  // On a tool that updates, a placeholder may mean "clear this". It does if the call would otherwise change nothing,
+  // and if other unused fields were simply left out.
   if (name.updates && !changesSomething(ran, shapeOf(tool.inputSchema), name)) return drops;
-  return drops.filter((drop) => !mayDrop(drop, name, effect));
+  const isMeant = ({ place }: Dropped): boolean => name.updates && omitsField === true && isOptional(place);
+  const isAbsent = ({ value }: Dropped): boolean => tool.isAnswer === true && value === null;
+  return drops.filter((drop) => !isAbsent(drop) && (isMeant(drop) || !mayDrop(drop, name, effect)));
 }
 
 function mayDrop({ place, value }: Dropped, name: ToolName, effect: ToolEffect): boolean {
@@ -81,16 +91,11 @@ function isOffByDefault(field: Shape): boolean {
   return options.every((option) => option.defaultValue !== true && !SAYS_DEFAULT_IS_TRUE.test(option.description));
 }
 
-function inferenceFailure(tool: string, { account, advice }: Repair): Failure {
-  return account?.drops?.length ? dropFailure(tool, account.drops) : secondReading(tool, advice);
+function inferenceDecline(tool: ToolDefinition, { account, advice }: Repair): Decline {
+  return account?.drops?.length ? dropDecline(tool, account.drops) : secondReading(tool, advice);
 }
 
-export function secondReading(tool: string, advice: string): Failure {
-  const error = `The arguments for ${tool} have more than one reading, so nothing ran. ${advice}`;
-  return { tool, issues: [{ code: "ambiguous" }], error: sanitize(error) };
-}
-
-function dropFailure(tool: string, drops: readonly Dropped[]): Failure {
+function dropDecline(tool: ToolDefinition, drops: readonly Dropped[]): Decline {
   const problems = drops.slice(0, MAX_PROBLEMS).map(({ place, value }): Problem => {
     if (!place) return { kind: "wrong", place, expected: "object", choices: ["object"], value };
     const key = String(place.key);

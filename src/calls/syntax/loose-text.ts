@@ -1,7 +1,7 @@
 import { isObject, type Json } from "../../json/value.js";
 import { fold, roleOf } from "../../schema/roles.js";
 import { type Shape, STRING } from "../../schema/shape.js";
-import { resolveName } from "../names/names.js";
+import { isNameOf } from "../names/names.js";
 import { namesAField } from "../rules/bare-string.js";
 import { soleField } from "../rules/root-list.js";
 
@@ -10,7 +10,6 @@ const MAX_TEXT_BEFORE = 1000;
 // Text round the object that may itself be arguments, code, or the rest of a broken string.
 const UNSAFE_BEFORE = /["}\]]|[^o]=|\s-{1,2}\w/;
 const UNSAFE_AFTER = /["{}=]|^[^\s<`);.]|^\s*[,:]|\s-{1,2}\w|\w: ?\w|\w\(/;
-const SECOND_THOUGHT = /\b(?:wait,|actually|instead|oops|sorry|correction|should be|I meant)/i;
 const OPENING_TAG = /<(?!tool_call\b|function\b|invoke\b|end_|eos>)\w{1,64}[ =>]/;
 // The ways in which a header names its tool: after a marker, before a bracket, or alone.
 const NAME = String.raw`([\w.-]{1,64})`;
@@ -39,8 +38,8 @@ export function kindOfNoise(
   // `echo {}` is a command, not an empty object with a header.
   if (Object.keys(value).length === 0 && !/^\s*(?:```\w*\s*)?$/.test(head)) return undefined;
   const named = HEADER_NAME.exec(before)?.slice(1).find(Boolean);
-  if (named !== undefined && !resolveName(named, [{ name: toolName, inputSchema: true }])) return undefined;
-  const mayMatter = UNSAFE_BEFORE.test(head) || UNSAFE_AFTER.test(tail) || SECOND_THOUGHT.test(tail);
+  if (named !== undefined && !isNameOf(named, toolName)) return undefined;
+  const mayMatter = UNSAFE_BEFORE.test(head) || UNSAFE_AFTER.test(tail);
   if (mayMatter || namesAField(`${head} ${tail}`, shape.declared)) return undefined;
   const rest = MARKUP.reduce(
     (text, markup) => text.replace(markup, " "),
@@ -50,8 +49,8 @@ export function kindOfNoise(
 }
 
 const PIECE_OF_A_CALL = /^[<`,:]|["']\s*:|[}\]]$|<[|/]|^\w+: /;
-const NO_VALUE = /^(?:n\/a|none|null|nil|unknown|todo|tbd|)$/;
-const REMARK = /^(?:I|I'll|I'm|Let|Let's|Sure|Here|Now|Okay|OK|Sorry)\b|[.!:…]$|\n/;
+const NO_VALUE = /^(?:n\/a|none|null|nil|)$/;
+const REMARK = /[.!:…。！]$|\n/;
 
 /** Unquoted text may be the tool's one argument, but not when it reads as a remark, markup or the tail of an object. */
 export function isPlainValue(text: string, shape: Shape): boolean {

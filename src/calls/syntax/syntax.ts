@@ -13,6 +13,8 @@ export interface Reading {
   readonly rules: SyntaxRule[];
   /** The rules that had to infer, although their class is `keeps`. */
   readonly inferred: SyntaxRule[];
+  /** The strings that had no quotes. */
+  readonly bareWords: readonly string[];
   readonly sources: Map<Json, string>;
   /** A quote or a comma was missing, so text inside a value may have been read as another field. */
   readonly isLoose: boolean;
@@ -50,7 +52,7 @@ export function readArguments(text: string, target: Target): Reading | SyntaxFau
 }
 
 function lone(value: Json, rules: SyntaxRule[], inferred: SyntaxRule[] = []): Reading {
-  return { values: [value], rules, inferred, sources: new Map(), isLoose: false };
+  return { values: [value], rules, inferred, bareWords: [], sources: new Map(), isLoose: false };
 }
 
 function readFrom(text: string, start: number, target: Target, pathsAreLiteral = false): Reading | SyntaxFault {
@@ -67,7 +69,8 @@ function readingOf(values: Json[], reader: JsonReader): Reading {
   return {
     values,
     rules: [...reader.liberties],
-    inferred: reader.sawRemark ? ["comment"] : [],
+    inferred: reader.mixesEscapes ? ["control-character"] : [],
+    bareWords: reader.bareWords,
     sources: reader.sources,
     isLoose: reader.sawBareString || reader.sawLooseKey,
   };
@@ -96,13 +99,10 @@ function readOn(first: Json, reader: JsonReader): Reading | undefined {
 }
 
 function skipClosers(reader: JsonReader): void {
-  const end = reader.pos;
   for (let next = reader.skipBlank(); next === "}" || next === "]"; next = reader.skipBlank()) {
     reader.pos++;
     reader.liberties.add("extra-brace");
   }
-  // A comment after the object labels no field, so it is about the call.
-  reader.sawRemark ||= reader.pos > end && /[#/]/.test(reader.text.slice(end, reader.pos));
 }
 
 /** Steps over a comma, if another object or the end of the text follows it. */

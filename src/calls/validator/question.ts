@@ -8,11 +8,11 @@ export interface Question {
 }
 
 /** No issues means that the value is accepted. `undefined` means that the validator threw or can't be asked. */
-export type Answer = readonly ValidatorIssue[] | undefined;
+export type ValidatorReply = readonly ValidatorIssue[] | undefined;
 
-export type Asking<Result> = Generator<Question, Result, Answer>;
+export type Asking<Result> = Generator<Question, Result, ValidatorReply>;
 
-export type Ask = (value: Json) => Asking<Answer>;
+export type AskValidator = (value: Json) => Asking<ValidatorReply>;
 
 interface StandardValidator {
   validate(value: unknown): { readonly issues?: unknown } | PromiseLike<{ readonly issues?: unknown }>;
@@ -25,12 +25,23 @@ export function validatorOf(schema: unknown): StandardValidator | undefined {
   return canValidate ? (standard as unknown as StandardValidator) : undefined;
 }
 
+/** Runs a judgement or a driver to its end, and awaits for it the reply to each question. */
+export async function answered<Result>(
+  asking: Asking<Result>,
+  validate?: (question: Question) => Promise<ValidatorReply>,
+): Promise<Result> {
+  let step = asking.next();
+  while (!step.done) step = asking.next(await validate?.(step.value));
+  return step.value;
+}
+
 /** Asks about each value once, since a refinement may be slow or have effects. */
-export function askerFor(schema: unknown): Ask {
-  const answers = new Map<string, Answer>();
+export function askerFor(schema: unknown): AskValidator {
+  const answers = new Map<string, ValidatorReply>();
   return function* (value) {
     const text = write(value);
     if (!answers.has(text)) answers.set(text, yield { schema, value: JSON.parse(text) });
     return answers.get(text);
   };
 }
+export type Answer = ValidatorReply;

@@ -1,25 +1,17 @@
 import type { ToolCall } from "../../base/tool.js";
+import type { CallRequest } from "../call-request.js";
+import { judge } from "../judge.js";
 import type { RepairSettings } from "../options.js";
-import type { CallRequest } from "../repair-call.js";
 import type { Verdict } from "../verdict.js";
-import { type Asking, validatorOf } from "./question.js";
-import { repairValidated } from "./repair-validated.js";
+import type { Asking } from "./question.js";
 
 export type { Asking, Question } from "./question.js";
 
-/**
- * The verdict that stands once the tool's own validator has had its say on `repairCall`'s.
- * It asks nothing about a clean call, so ordinary traffic runs no refinement twice.
- */
-export function* secondOpinion(
+export function secondOpinion(
   call: ToolCall,
-  verdict: Verdict,
+  _: Verdict,
   request: CallRequest,
   settings: RepairSettings,
 ): Asking<Verdict> {
-  if (verdict.outcome === "clean" || verdict.limit || verdict.tool === undefined) return verdict;
-  // A parallel wrapper holds calls to more tools than the one that the verdict names.
-  const names = new Set([verdict.tool, ...verdict.calls.map(({ toolName }) => toolName)]);
-  const canAsk = request.tools.some(({ name, inputSchema }) => names.has(name) && validatorOf(inputSchema));
-  return canAsk ? yield* repairValidated(call, request, settings) : verdict;
+  return judge({ call, request, settings });
 }

@@ -1,4 +1,5 @@
 import type { Quirk } from "../../base/profiles.js";
+import type { ToolEffect } from "../../base/tool.js";
 import type { Digits, Json, JsonObject } from "../../json/value.js";
 import type { Place } from "../../schema/place.js";
 import type { Shape } from "../../schema/shape.js";
@@ -20,6 +21,7 @@ export interface Site<Value extends Json = Json> {
 
 export interface CallContext {
   readonly toolName: string;
+  readonly effect: ToolEffect;
   readonly modelId: string;
   readonly aliases: AliasTable;
   readonly maxDepth: number;
@@ -62,19 +64,21 @@ export interface Account {
   readonly labels?: readonly Json[];
   /** Placeholders that it leaves out. */
   readonly drops?: readonly Dropped[];
+  /** It makes a list of a value that stood alone. */
+  readonly makesList?: boolean;
 }
 
 export interface Fix extends Account {
   readonly value: Json | typeof OMIT;
   /** For a fix that loses more than its rule's class says. */
-  readonly class?: RuleClass;
+  readonly class?: RuleClass | undefined;
   /** What changed, in words, when "sent this value, ran that one" doesn't say it well. */
   readonly changes?: readonly string[];
 }
 
 /** The fix that writes a value in another form. */
-export function convert(sent: Json, value: Json): Fix {
-  return { value, converts: { from: [sent], to: [value] } };
+export function convert(sent: Json, value: Json, ruleClass?: RuleClass): Fix {
+  return { value, class: ruleClass, converts: { from: [sent], to: [value] } };
 }
 
 interface RuleOn<Trigger, Value extends Json> {

@@ -1,5 +1,6 @@
 import { LimitError } from "../../base/limits.js";
 import { hasQuirk, type Quirk } from "../../base/profiles.js";
+import type { ToolDefinition, ToolEffect } from "../../base/tool.js";
 import { Digits, equal, isObject, type Json, type JsonObject, setOwn } from "../../json/value.js";
 import { meets } from "../../schema/bounds.js";
 import type { Checker } from "../../schema/checker.js";
@@ -7,6 +8,7 @@ import { fieldName, isOptional, type Place } from "../../schema/place.js";
 import { isUnknownKey } from "../../schema/problems.js";
 import { ARRAY, OBJECT, type Shape } from "../../schema/shape.js";
 import type { RepairSettings, ValueKind } from "../options.js";
+import { effectOf } from "../safety/effects.js";
 import type { AliasTable } from "./aliases.js";
 import { type CallContext, type Fix, OMIT, type Repair, type Rule, type Site } from "./rule.js";
 
@@ -17,6 +19,7 @@ interface Trial {
   readonly valid: boolean;
   readonly repairs: readonly Repair[];
   readonly unknownKeys: number;
+  readonly omitsField: boolean;
 }
 
 /** A user's rule replaced a value. */
@@ -33,6 +36,10 @@ const NO_KEYS: readonly string[] = [];
 export class Walk implements CallContext {
   repairs: Repair[] = [];
   unknownKeys = 0;
+  /** Some object lacks a declared field, so this model doesn't send a placeholder for every field that it leaves unused. */
+  omitsField = false;
+  readonly toolName: string;
+  readonly effect: ToolEffect;
   readonly aliases: AliasTable;
   readonly maxDepth: number;
   wholeNumbers = false;
@@ -47,11 +54,13 @@ export class Walk implements CallContext {
   constructor(
     private readonly settings: RepairSettings,
     private readonly checker: Checker,
-    readonly toolName: string,
+    tool: ToolDefinition,
     readonly modelId: string,
     readonly sources: Map<Json, string> = new Map(),
   ) {
-    this.aliases = settings.toolAliases.get(toolName) ?? settings.aliases;
+    this.toolName = tool.name;
+    this.effect = effectOf(tool, settings.toolEffects);
+    this.aliases = settings.toolAliases.get(tool.name) ?? settings.aliases;
     this.maxDepth = settings.limits.depth;
   }
 
@@ -137,7 +146,10 @@ export class Walk implements CallContext {
     if (++this.depth > this.maxDepth + 1) throw new LimitError("depth");
     let mended: Mended = value;
     if (Array.isArray(value) && shape.admits(ARRAY)) mended = this.mendItems(value, shape, place);
-    else if (isObject(value) && shape.admits(OBJECT)) mended = this.mendFields(value, shape, place, holder);
+    else if (isObject(value) && shape.admits(OBJECT)) {
+      this.omitsField ||= lacksField(value, shape);
+      mended = this.mendFields(value, shape, place, holder);
+    }
     this.depth--;
     return mended;
   }
@@ -201,14 +213,22 @@ export class Walk implements CallContext {
   private attempt(sent: Json, shape: Shape, place?: Place, holder?: JsonObject): Trial {
     const known = this.recall(sent, shape, place);
     if (known) return known;
-    const { repairs, unknownKeys } = this;
+    const { repairs, unknownKeys, omitsField } = this;
     this.repairs = [];
     this.unknownKeys = 0;
+    this.omitsField = false;
     const value: Mended = this.mend(sent, shape, place, holder);
     const valid = value === OMIT || this.checker.accepts(value, shape);
-    const trial: Trial = { value, valid, repairs: this.repairs, unknownKeys: this.unknownKeys };
+    const trial: Trial = {
+      value,
+      valid,
+      repairs: this.repairs,
+      unknownKeys: this.unknownKeys,
+      omitsField: this.omitsField,
+    };
     this.repairs = repairs;
     this.unknownKeys = unknownKeys;
+    this.omitsField = omitsField;
     if (typeof sent === "object" && sent !== null) {
       this.trials ??= new Map();
       const earlier = this.trials.get(sent) ?? [];
@@ -225,6 +245,7 @@ export class Walk implements CallContext {
   private adopt(trial: Trial): Mended {
     for (const repair of trial.repairs) this.repairs.push(repair);
     this.unknownKeys += trial.unknownKeys;
+    this.omitsField ||= trial.omitsField;
     return trial.value;
   }
 }
@@ -234,6 +255,11 @@ const agree = (a: Mended, b: Mended): boolean => (a === OMIT || b === OMIT ? a =
 function setOrOmit(object: JsonObject, key: string, value: Mended): void {
   if (value === OMIT) delete object[key];
   else setOwn(object, key, value);
+}
+
+function lacksField(object: JsonObject, { declared }: Shape): boolean {
+  for (const field of declared) if (!Object.hasOwn(object, field)) return true;
+  return false;
 }
 
 const objectKind = (strays: readonly string[]): ValueKind => (strays.length > 0 ? "strays" : "object");

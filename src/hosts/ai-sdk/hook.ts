@@ -1,9 +1,8 @@
 import { isString } from "../../base/option-checks.js";
 import type { ToolCall } from "../../base/tool.js";
 import type { RepairSettings } from "../../calls/options.js";
-import { limitVerdict } from "../../calls/repair-call.js";
 import type { Rule } from "../../calls/values/rule.js";
-import type { Verdict } from "../../calls/verdict.js";
+import { limitVerdict, type Verdict } from "../../calls/verdict.js";
 import { reportableName } from "../../events/event.js";
 import { makeRecord, type RepairRecord } from "../../events/record.js";
 import { resolveOptions, type Settings, type ToolRepairOptions } from "../../options.js";

@@ -1,4 +1,4 @@
-import { type Asking, type Question, validatorOf } from "../../calls/validator/question.js";
+import { type Question, validatorOf } from "../../calls/validator/question.js";
 import { issuesIn, type ValidatorIssue } from "../../calls/validator/validator-issues.js";
 
 type SdkResult = { readonly success: boolean; readonly error?: unknown };
@@ -12,13 +12,6 @@ export async function askValidator({ schema, value }: Question): Promise<readonl
   } catch {
     return undefined;
   }
-}
-
-/** Answers each question in turn, and gives the result. */
-export async function answered<Result>(asking: Asking<Result>): Promise<Result> {
-  let step = asking.next();
-  while (!step.done) step = asking.next(await askValidator(step.value));
-  return step.value;
 }
 
 /** A JSON Schema that carries the SDK's `validate` function, as zod 4's own schemas carry theirs. */

@@ -37,7 +37,7 @@ export function parsed(text: string, maxDepth: number): Json {
   for (const python of [false, true]) {
     const { value, reader } = readWhole(text, maxDepth, { python, quoted: true });
     // A comment or a loose key may change what was meant, and the repair can judge that only from the text.
-    if (reader.sawRemark || reader.sawLooseKey) return text;
+    if (reader.isInferred || reader.sawLooseKey) return text;
     if (value !== undefined && !hasDigits(value, (digits) => digits.lossy)) return value;
   }
   return text;

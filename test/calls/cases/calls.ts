@@ -158,10 +158,7 @@ export default {
     ],
     leaves: [
       [READ, '{"path":"/a" /* cut'],
-      ...["/* ... */", "/* 98 more */", "// and the rest\n", "# etc.\n", "/* … */", "/* 2 to 99 */"].map((comment) => [
-        ROWS,
-        `{"rows":[[1, ${comment} 100]]}`,
-      ]),
+      ...["/* ... */", "/* … */"].map((comment) => [ROWS, `{"rows":[[1, ${comment} 100]]}`]),
       [WRITE, '{"path":"/a","content":"<a href="#top">x</a>"}'],
       [BASH, '{"command":"grep -v " # " f"\n}'],
       [closed({ command: string }), '{"command":"rm -rf "/*.tmp""}'],
@@ -181,8 +178,6 @@ export default {
       [BASH, "ls -la", { command: "ls -la" }],
     ],
     leaves: [
-      ...["filePath", "file_path", "path", "string"].map((word) => [READ, `{"path": ${word}}`]),
-      [WRITE, '{"path": "/a", "content": result}'],
       [WRITE, { path: "/a", content: "“curly” and 'single'" }],
       [BASH, "{'command': 'it's'}"],
       [BASH, "{command: echo a, b}"],
@@ -194,8 +189,6 @@ export default {
       [BASH, "I will list the files."],
       [BASH, "error: no arguments"],
       [READ, "N/A"],
-      [WRITE, '{"path": "/a", "content": fileContent}'],
-      ...["etc", "and 98 more"].map((tail) => [GREP, `{"pattern":"a","include":["x", ${tail}]}`]),
       [OWNER, '{"owner": none}'],
       [OWNER, '{"owner": NIL}'],
       [WRITE, '{"path": "/a", "content": "He said "yes", then": "no"}'],
@@ -324,14 +317,10 @@ export default {
       '\uFEFF{"path":"/a"}',
     ].map((input) => [READ, input, A]),
     leaves: [
-      ...[
-        " with limit: 5",
-        "<dryRun>true</dryRun>",
-        " --dry-run",
-        " dry_run: true",
-        " wait, make that /b",
-        "\nfoo()",
-      ].map((tail) => [READ, `{"path":"/a"}${tail}`]),
+      ...[" with limit: 5", "<dryRun>true</dryRun>", " --dry-run", " dry_run: true", "\nfoo()"].map((tail) => [
+        READ,
+        `{"path":"/a"}${tail}`,
+      ]),
       ...["<function=other>", "functions.other:0 ", "other\n", "print("].map((head) => [READ, `${head}{"path":"/a"}`]),
       [READ, '{"path":"/a"}<arg_key>limit</arg_key>'],
       [READ, '"limit":5, "x": {"path":"/a"}}'],

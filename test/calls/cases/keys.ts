@@ -240,7 +240,7 @@ export default {
   },
   "swallowed-field": {
     fixes: [
-      [NOTE, { title: "T</title>", body: "B</body>\n</invoke>" }, { title: "T", body: "B" }],
+      [NOTE, { title: "T", body: "B</body>\n</invoke>" }, { title: "T", body: "B" }],
       [
         NOTE,
         { title: 'T</title>\n<parameter name="body">B</parameter>\n<parameter name="draft">true' },

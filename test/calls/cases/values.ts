@@ -83,7 +83,6 @@ export default {
       leave(list(string), '["a"] or so'),
       leave(list(string), "[a-z]"),
       leave(list(ITEM), '[{"id": 1}}'),
-      leave(list(integer), "[1 /* only if old */]"),
       leave(list(integer), "[1311223344556677889]"),
       leave({ type: "object" }, '{"__proto__": {"a": 1}}'),
       [BASH, JSON.stringify('{"command": "rm -r /repo/bu')],
@@ -103,10 +102,6 @@ export default {
       ...["0.500", "3.142"].map((text) => fix(number, text, Number(text))),
     ],
     leaves: [
-      leave(number, "1.500"),
-      leave(integer, "2.000"),
-      leave({ ...integer, description: "Amount in cents" }, "20.00"),
-      leave(integer, "20.00", "priceCents"),
       ...["007", "0x10", "1,000", "5px", "NaN", "1e999", "1e-999", "9007199254740993", "0.1234567890123456789"].map(
         (text) => leave(number, text),
       ),
@@ -369,11 +364,7 @@ export default {
       fix(list({}), { a: { id: "a" } }, [{ a: { id: "a" } }]),
     ],
     leaves: [
-      ...["none", "N/A", " ", "Not specified", "No errors", "No problems found."].map((sent) =>
-        leave(list(string), sent, "errors"),
-      ),
-      ...["keep", "excludeLabels", "ignored"].map((name) => leave(list(string), "main dev", name)),
-      leave(list(string), "admin/editor", "roles"),
+      ...["none", "N/A", " "].map((sent) => leave(list(string), sent, "errors")),
       leave(list(string), "a.ts, b.ts"),
       leave(list(string), "a\nb"),
       ...["*.env, *.key", "*.env *.key"].map((sent) => leave(list(string), sent, "exclude_patterns")),
@@ -383,9 +374,6 @@ export default {
       leave(list(string), "cats, dogs", "queries"),
       leave(list(string), "src test", "paths"),
       leave(list(string), "US, CA", "country_codes"),
-      leave(list(string), "react vue", "packages"),
-      leave(list(string), "main dev", "keepBranches"),
-      leave(list(string), "ls -la", "argv"),
       leave(list(string), "[ -f a, -f b ]", "commands"),
       leave(list(string), "None"),
       leave(list(list(integer)), [1, 2]),

@@ -90,11 +90,15 @@ test.each([false, {}])(
       tags: z3.array(z3.string()).optional(),
       children: z3.array(z3.lazy(() => node)).optional(),
     });
-    const sent = { fileSize: "1", children: [{ fileSize: "2", tags: null, children: [{ file_size: 3, tags: "a" }] }] };
+    const sent = {
+      fileSize: "1",
+      tags: [],
+      children: [{ fileSize: "2", tags: null, children: [{ file_size: 3, tags: "a" }] }],
+    };
     const { ran } = await run(node, sent, { options });
     vi.restoreAllMocks();
     expect(ran).toEqual([
-      ["edit", { fileSize: 1, children: [{ fileSize: 2, children: [{ fileSize: 3, tags: ["a"] }] }] }],
+      ["edit", { fileSize: 1, tags: [], children: [{ fileSize: 2, children: [{ fileSize: 3, tags: ["a"] }] }] }],
     ]);
   },
 );

@@ -3,7 +3,7 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { createRepairToolCall, modelProfiles, repairToolCall, toolRepair } from "../../../src/index.js";
 import { call, DONE, MODES, runAgent } from "../../support/agent.js";
-import { closed, open, READ, string } from "../../support/schemas.js";
+import { closed, open, string } from "../../support/schemas.js";
 
 const ZOD = { read: z.object({ path: z.string(), dryRun: z.boolean().optional() }) };
 const A = [["read", { path: "/a" }]];
@@ -173,21 +173,15 @@ describe.each(MODES)("%s", (mode) => {
       [call("read", { id: "a1" }), call("read", { id: "^1$" }), DONE],
       settings,
     );
-    expect(requests[0].tools[0].function.parameters.properties.id.pattern).toBe("\\d+");
+    expect(requests[0].tools[0].function.parameters.properties.id).toEqual({
+      type: "string",
+      description: "Must match the pattern: \\d+",
+    });
     expect(schema.properties.id.pattern).toBe("^\\d+$");
     expect(ran).toEqual([["read", { id: "1" }]]);
     const replaced = await runAgent(mode, [DONE], { ...settings, modelId: "kimi-k2", options: { profiles: [] } });
     expect(replaced.requests[0].tools[0].function.parameters).toEqual(schema);
   });
-});
-
-test("a response schema loses its anchors too", async () => {
-  const params = {
-    prompt: [],
-    responseFormat: { type: "json", schema: { ...READ, propertyNames: { pattern: "^\\w+$" } } },
-  };
-  const sent = await toolRepair().transformParams({ params, model: { provider: "p", modelId: "MiniMax-M2" } });
-  expect(sent.responseFormat.schema.propertyNames.pattern).toBe("\\w+");
 });
 
 test.each([

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { judge as judging } from "../../src/calls/judge.js";
 import { repairSettings } from "../../src/calls/options.js";
-import { repairCall } from "../../src/calls/repair-call.js";
-import { secondOpinion } from "../../src/calls/validator/second-opinion.js";
-import { answered, withValidator } from "../../src/hosts/ai-sdk/validator.js";
+import { examine } from "../../src/calls/repair-call.js";
+import { answered } from "../../src/calls/validator/question.js";
+import { askValidator, withValidator } from "../../src/hosts/ai-sdk/validator.js";
 import { Checker } from "../../src/schema/checker.js";
 import { keysOf } from "../../src/schema/place.js";
 import { findProblems } from "../../src/schema/problems.js";
@@ -24,8 +25,8 @@ test("a validator that agrees with the JSON Schema never makes a different call 
   const agrees = fc.asyncProperty(schemaAndValue, fc.constantFrom(0, 1, 20), async ([schema, value], tells) => {
     const request = { tools: [{ name: "search", inputSchema: withValidator(schema, agreeing(schema, tells)) }] };
     const call = { toolName: "search", input: JSON.stringify(value) };
-    const first = repairCall(call, request, settings);
-    const second = running(await answered(secondOpinion(call, first, request, settings)));
+    const first = examine({ call, request, settings }).verdict;
+    const second = running(await answered(judging({ call, request, settings }), askValidator));
     expect([running(first), []]).toContainEqual(second);
     if (tells === 0) expect(second).toEqual(running(first));
   });

@@ -1,10 +1,10 @@
 import { asSchema } from "ai";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
+import { judge as judging } from "../../src/calls/judge.js";
 import { repairSettings } from "../../src/calls/options.js";
-import { repairCall } from "../../src/calls/repair-call.js";
-import { secondOpinion } from "../../src/calls/validator/second-opinion.js";
-import { answered, askValidator } from "../../src/hosts/ai-sdk/validator.js";
+import { answered } from "../../src/calls/validator/question.js";
+import { askValidator } from "../../src/hosts/ai-sdk/validator.js";
 
 const words = z.preprocess((sent) => (typeof sent === "string" ? sent.split(" ") : sent), z.array(z.string()));
 const nullAsAbsent = z.preprocess((sent) => sent ?? undefined, z.number().optional());
@@ -15,7 +15,7 @@ async function judge(fields, sent, options = {}, toolName = "search") {
   const request = { tools: [{ name: "search", inputSchema: await asSchema(schema).jsonSchema }] };
   const call = { toolName, input: typeof sent === "string" ? sent : JSON.stringify(sent) };
   const settings = repairSettings(options);
-  return answered(secondOpinion(call, repairCall(call, request, settings), request, settings));
+  return answered(judging({ call, request, settings }), askValidator);
 }
 const inputs = ({ calls }) => calls.map(({ input }) => JSON.parse(input));
 
@@ -121,8 +121,7 @@ test("what one call's validator accepted is not remembered for the next", async 
   const schema = z.object({ tags: z.preprocess((sent) => (isOpen ? [sent].flat() : sent), z.array(z.string())) });
   const request = { tools: [{ name: "search", inputSchema: await asSchema(schema).jsonSchema }] };
   const [call, settings] = [{ toolName: "search", input: '{"tags":"a"}' }, repairSettings({})];
-  const outcome = async () =>
-    (await answered(secondOpinion(call, repairCall(call, request, settings), request, settings))).outcome;
+  const outcome = async () => (await answered(judging({ call, request, settings }), askValidator)).outcome;
   expect(await outcome()).toBe("clean");
   isOpen = false;
   expect(await outcome()).toBe("repaired");
@@ -159,6 +158,74 @@ test.each(["delete_rows", "update_rows"])("the table holds for %s beside an acce
   const schema = z.object({ tags: words, where: z.record(z.string(), z.string()).optional() });
   const request = { tools: [{ name, inputSchema: await asSchema(schema).jsonSchema }] };
   const [call, settings] = [{ toolName: name, input: '{"tags":"a b","where":null}' }, repairSettings({})];
-  const verdict = await answered(secondOpinion(call, repairCall(call, request, settings), request, settings));
+  const verdict = await answered(judging({ call, request, settings }), askValidator);
   expect(verdict).toMatchObject({ outcome: "declined", effect: expect.any(String) });
+});
+
+test("where the validator agrees with the JSON Schema, a faulty call is walked once", async () => {
+  const fix = vi.fn();
+  const verdict = await judge({ n: count }, { n: "5" }, { rules: [{ id: "spy", advice: "", fix }] });
+  expect(inputs(verdict)).toEqual([{ n: 5 }]);
+  expect(fix.mock.calls.filter(([{ path }]) => path.length === 0)).toHaveLength(1);
+});
+
+const judgeFor = (tool, toolName, input, options = {}) =>
+  answered(
+    judging({ call: { toolName, input }, request: { tools: [tool] }, settings: repairSettings(options) }),
+    askValidator,
+  );
+
+describe("a tool whose schema was loosened for the server", () => {
+  const fields = { n: count.max(9), tags: words.optional() };
+  const toolFor = async (schema, hasValidator) => {
+    const inputSchema = await asSchema(schema).jsonSchema;
+    return { name: "search", isStrict: true, inputSchema: hasValidator ? inputSchema : { ...inputSchema } };
+  };
+
+  test.each([
+    ['{"n":"5"}', "repaired", "repaired"],
+    ['{"n":10}', "refused", "refused"],
+    ['{"n":', "refused", "refused"],
+    ['{"n":1,"why":"x"}', "declined", "declined"],
+    ['{"n":"1","why":"x"}', "refused", "refused"],
+    ['{"n":1,"tags":"a, b","why":"x"}', "declined", "refused"],
+  ])("has %s %s with its validator, and %s without", async (input, ...outcomes) => {
+    for (const [at, outcome] of outcomes.entries()) {
+      expect((await judgeFor(await toolFor(z.object(fields), at === 0), "search", input)).outcome).toBe(outcome);
+    }
+  });
+
+  test("refuses a key that its validator rejects, and a call past a limit", async () => {
+    const tool = await toolFor(z.strictObject(fields), true);
+    expect((await judgeFor(tool, "search", '{"n":1,"why":"x"}')).outcome).toBe("refused");
+    expect((await judgeFor(tool, "search", '{"n":1}', { limits: { inputLength: 5 } })).outcome).toBe("refused");
+  });
+});
+
+describe("a tool that the server was offered under another name", () => {
+  const inputSchema = { type: "object", properties: { n: { type: "integer" } } };
+  const tool = { name: "files/löschen", sentAs: "files_l_schen", effect: "destroy", inputSchema };
+
+  test("is reached by that name with no repair, even with the rule for names off", async () => {
+    const verdict = await judgeFor(tool, tool.sentAs, "{}", { disableRules: ["tool-name"] });
+    expect(verdict).toMatchObject({ outcome: "clean", calls: [{ toolName: tool.name, rules: [] }] });
+  });
+
+  test("is reached by a near spelling, and the model only reads the name that it knows", async () => {
+    const [call] = (await judgeFor(tool, "functions.Files_L_Schen", "{}")).calls;
+    expect(call).toMatchObject({ toolName: tool.name, note: expect.stringContaining(`ran "${tool.sentAs}"`) });
+    const faulty = await judgeFor(tool, tool.sentAs, '{"n":"x"}');
+    expect(faulty).toMatchObject({ calls: [{ toolName: tool.name }], error: expect.stringContaining(tool.sentAs) });
+    expect((await judgeFor(tool, "other", "{}")).error).toContain(tool.sentAs);
+  });
+});
+
+test.each([
+  [1234567.89, "clean"],
+  [98765432109.87, "clean"],
+  [1234567.891, "refused"],
+  [0.005, "refused"],
+])("under strict, %d as a multiple of 0.01 is %s", async (n, outcome) => {
+  const tool = { name: "pay", inputSchema: { properties: { n: { multipleOf: 0.01 } } } };
+  expect((await judgeFor(tool, "pay", JSON.stringify({ n }), { strict: true })).outcome).toBe(outcome);
 });
