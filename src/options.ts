@@ -15,9 +15,9 @@ import { isRecord } from "./json/value.js";
 import type { Grammar } from "./markup/grammar.js";
 
 // The default comes first.
-export const LEAK_MODES = ["strip", "ask", "recover", "off"] as const;
+export const LEAK_MODES = ["strip", "recover", "off", "ask"] as const;
 export const PHANTOM_MODES = ["retry", "error", "off"] as const;
-export const ASK_MODES = ["on-error", "on-lost-call", "on-no-call", "off"] as const;
+export const ASK_MODES = ["on-lost-call", "on-error", "on-no-call", "off"] as const;
 export const REPAIR_MODES = ["repair", "off"] as const;
 export const REPLAY_MODES = ["call", "text"] as const;
 
@@ -31,7 +31,7 @@ export interface ToolRepairOptions extends RepairOptions, ReportOptions {
   phantomCalls?: (typeof PHANTOM_MODES)[number];
   /** For a call that the server itself refused: run it or ask again (the default), or pass the error on. */
   rejectedCalls?: (typeof REPAIR_MODES)[number];
-  /** When to send a second request: after what would be an error (the default), also after a lost call, also after any reply with no call, or never. */
+  /** When to send a second request: after a lost call or what would be an error (the default), only after the latter, also after any reply with no call, or never. */
   askAgain?: (typeof ASK_MODES)[number];
   /** For past calls that a server would reject: mend them in the outgoing request (the default), or leave them. */
   history?: (typeof REPAIR_MODES)[number];
@@ -105,7 +105,7 @@ export function resolveOptions(
     leakedCalls: options.leakedCalls ?? "strip",
     phantomCalls: options.phantomCalls ?? "retry",
     rejectedCalls: options.rejectedCalls ?? "repair",
-    askAgain: options.askAgain ?? "on-error",
+    askAgain: options.askAgain ?? "on-lost-call",
     history: options.history ?? "repair",
     structuredOutput: options.structuredOutput ?? "repair",
     recoverTools: options.recoverTools && new Set(options.recoverTools),

@@ -1,5 +1,6 @@
 import type { ToolCall } from "../base/tool.js";
-import type { Asking } from "../calls/validator/second-opinion.js";
+import { isStrictFor } from "../calls/options.js";
+import type { Asking } from "../calls/validator/question.js";
 import { makeRecord } from "../events/record.js";
 import { CallSlot } from "./call-slot.js";
 import { CallWriter } from "./call-writer.js";
@@ -42,6 +43,10 @@ export class CallQueue {
     return this.writer.count > 0 || (this.holdsArguments && this.slots[this.head]?.isFlowing === true);
   }
 
+  get hasBegun(): boolean {
+    return this.hasCall || this.open.size > 0;
+  }
+
   /** The client's calls that have begun and have not gone out, as far as they have come. */
   get waiting(): ToolCall[] {
     const slots = new Set([...this.slots.slice(this.head), ...this.open.values()]);
@@ -78,13 +83,13 @@ export class CallQueue {
       else this.emit(part);
       return;
     }
-    const { strict, limits, exempt } = this.context.settings.repair;
-    const isRefusable = strict && !slot.isForeign && !exempt.has(slot.start?.toolName ?? "");
+    const { inputLength } = this.context.settings.repair.limits;
     // Past the limit a call is refused or let through, and in either case the rest of it is of no use here.
-    if (slot.streamed.length <= limits.inputLength || !(isRefusable || slot.isFlowing)) slot.streamed.add(part.text);
+    if (slot.streamed.length <= inputLength || !(slot.isFlowing || this.isRefusable(slot)))
+      slot.streamed.add(part.text);
     if (slot.isFlowing) this.emit(part);
     else if (this.holdsArguments) slot.hold(part);
-    if (slot.streamed.length > limits.inputLength && !isRefusable) this.letThrough(slot);
+    if (slot.streamed.length > inputLength && !this.isRefusable(slot)) this.letThrough(slot);
   }
 
   end(part: CallEnd): void {
@@ -194,6 +199,14 @@ export class CallQueue {
     if (this.context.host.refuses === "name") return undefined;
     const name = this.stage.nameFor(toolName);
     return name !== undefined && this.stage.takesNoArguments(name) !== undefined ? name : undefined;
+  }
+
+  private isRefusable({ start, isForeign }: CallSlot): boolean {
+    const { request, settings } = this.context;
+    const sent = start?.toolName ?? "";
+    const toolName = this.stage.nameFor(sent);
+    const tool = request.tools.find(({ name }) => name === toolName);
+    return !isForeign && !settings.repair.exempt.has(sent) && isStrictFor(tool, settings.repair);
   }
 
   private letThrough(slot: CallSlot): void {

@@ -104,6 +104,8 @@ export interface FinishPart extends FromHost {
   /** More that the server said about the reason. */
   readonly detail?: unknown;
   readonly failure?: Failure | undefined;
+  /** The stream broke by throwing this, and the relay throws it again if this finish stands. */
+  readonly thrown?: { readonly error: unknown } | undefined;
   /** In the host's own shape. The driver adds the numbers in it over all requests. */
   readonly usage?: unknown;
   readonly inputTokens?: number | undefined;
@@ -123,6 +125,8 @@ export interface FinishPart extends FromHost {
 /** `refusal` is the model's own, in words. `other` is any frame that the driver only has to keep in order. */
 export interface Passing extends FromHost {
   readonly type: "refusal" | "other";
+  /** It is something for the user, such as a picture, so its reply is not empty. */
+  readonly isContent?: boolean;
   /** Set by the driver: a piece of a thought that it took out of the text. A codec sends it as reasoning if it can. */
   readonly thought?: string;
 }
@@ -168,7 +172,7 @@ export interface HostNeeds {
    * last request's, since the clients take them for the size of their context, and only output and cost are added up.
    */
   readonly inputTokens?: "last";
-  /** The host's names for the finish reasons after which its clients run calls. */
+  /** The host's names for the finish reasons after which all of its clients run calls and go on. `stop` is not one. */
   readonly runsCallsAfter: readonly string[];
   /** The host itself reads blank arguments as `{}`, so they are no fault. */
   readonly acceptsBlankInput?: boolean;

@@ -1,6 +1,6 @@
 // What the driver asks of the stages that it is handed.
 import type { ToolCall, ToolDefinition } from "../base/tool.js";
-import type { Asking } from "../calls/validator/second-opinion.js";
+import type { Asking } from "../calls/validator/question.js";
 import type { Verdict } from "../calls/verdict.js";
 import type { AskCause } from "../events/event.js";
 import type { Settings } from "../options.js";
@@ -32,6 +32,8 @@ export interface ResponseContext {
   readonly think: (thought: string) => void;
   /** An earlier JSON answer stands unless this response brings a sound one. */
   readonly hasEarlierAnswer: boolean;
+  /** What the first reply lost, when this response answers a second request. */
+  readonly earlierLost?: LostCall | undefined;
 }
 
 export interface NativeCall extends ToolCall {
@@ -101,6 +103,8 @@ export interface LostCall {
   readonly mayBeWholeAnswer?: boolean;
   /** The reply printed a call, whole or damaged, to an offered tool that isn't exempt. */
   readonly isPrintedCall?: boolean;
+  /** The JSON answer that has already gone out in a stream. */
+  readonly shownJson?: string | undefined;
 }
 
 export interface StageResult {
@@ -111,6 +115,8 @@ export interface StageResult {
   readonly calls?: readonly Outgoing[];
   /** `text` ends an answer that the stage repaired or rescued, so the response counts as a normal stop. */
   readonly isAnswer?: boolean;
+  /** A JSON answer was asked for, and the text is no sound one. */
+  readonly isFaultyAnswer?: boolean;
   readonly warnings?: readonly string[];
   readonly lost?: LostCall | undefined;
   /** The text held a call that must not run, so the model must not be urged to make one. */

@@ -1,6 +1,7 @@
-import type { Asking } from "../calls/validator/second-opinion.js";
+import type { Asking } from "../calls/validator/question.js";
 import type { Emit, Outgoing, Text, TextEdge } from "./parts.js";
 import type { Preamble } from "./preamble.js";
+import { QUESTION_REACH } from "./questions.js";
 import type { LostCall, Outcome, TextStage } from "./stage.js";
 import { TextBlocks, type TextFilter } from "./text-blocks.js";
 
@@ -12,6 +13,7 @@ export interface TextEnding {
   withheld: string;
   calls: Outgoing[];
   isAnswer: boolean;
+  isFaultyAnswer: boolean;
   warnings: string[];
   lost: LostCall | undefined;
   isRuledOut: boolean;
@@ -21,7 +23,13 @@ export interface TextEnding {
 export class TextFlow implements TextFilter {
   /** The start of what this response has shown or repeated. */
   shown = "";
+  /** The end of the same text. */
+  tail = "";
+  /** The model has written more than white space, whatever became of it. */
+  hasInput = false;
   hasText = false;
+  /** It has shown more than a repeat of the first reply. */
+  hasNewText = false;
   private readonly blocks: TextBlocks;
   private readonly changesText: boolean;
 
@@ -53,6 +61,7 @@ export class TextFlow implements TextFilter {
   }
 
   push(text: string): string {
+    this.hasInput ||= /\S/.test(text);
     let passed = text;
     for (const stage of this.stages) passed = stage.push(passed);
     return this.show(passed);
@@ -91,6 +100,7 @@ export class TextFlow implements TextFilter {
       withheld: "",
       calls: [],
       isAnswer: false,
+      isFaultyAnswer: false,
       warnings: [],
       lost: undefined,
       isRuledOut: false,
@@ -105,6 +115,7 @@ export class TextFlow implements TextFilter {
       ending.calls.push(...(result.calls ?? []));
       ending.warnings.push(...(result.warnings ?? []));
       ending.isAnswer ||= result.isAnswer === true;
+      ending.isFaultyAnswer ||= result.isFaultyAnswer === true;
       ending.isRuledOut ||= result.isRuledOut === true;
       ending.lost ??= result.lost;
     }
@@ -124,7 +135,11 @@ export class TextFlow implements TextFilter {
 
   private show(text: string): string {
     if (!this.isLong) this.shown += text;
+    this.tail += text;
+    if (this.tail.length > 10 * QUESTION_REACH) this.tail = this.tail.trimEnd().slice(-QUESTION_REACH);
     this.hasText ||= /\S/.test(text);
-    return this.preamble ? this.preamble.filter(text) : text;
+    const fresh = this.preamble ? this.preamble.filter(text) : text;
+    this.hasNewText ||= /\S/.test(fresh);
+    return fresh;
   }
 }

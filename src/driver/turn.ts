@@ -1,149 +1,207 @@
 import type { Asking } from "../calls/validator/question.js";
-import { parseStrict } from "../json/value.js";
-import { CallQueue } from "./call-queue.js";
-import { conclude, type Earlier, mayRescue } from "./conclusion.js";
-import type { Failure, FailurePart, FinishPart, Part } from "./parts.js";
-import { Preamble } from "./preamble.js";
-import { rejectionIn } from "./rejections.js";
-import type { ResponseContext, Stages, TurnContext } from "./stage.js";
-import { TextFlow } from "./text-flow.js";
+import type { RepairEvent } from "../events/event.js";
+import { counts, type JudgedReply, type NextRequest, nextRequest } from "./ask-again.js";
+import { finishChanges } from "./conclusion.js";
+import { lostIn } from "./lost-call.js";
+import { type FinishPart, NewBlock, type Part } from "./parts.js";
+import type { ModelReply } from "./reply.js";
+import { ResponseReader } from "./response.js";
+import type { Stages, TurnContext } from "./stage.js";
+import { TextBuffer } from "./text-buffer.js";
+import { totalUsage } from "./usage.js";
 
 /** What is left to do when a response has ended. */
-export interface Ending {
+export interface ResponseEnding {
   /** They end with the finish, unless there is an `ask`. */
   readonly parts: readonly Part[];
-  /** Send the request again with this reminder at its end, and give the response to this turn. */
-  readonly ask?: { readonly reminder: string; readonly turn: Turn };
+  readonly ask?: NextRequest;
+}
+
+/** The first reply of a turn that has asked again. It waits, unfinished, until a later one counts or none can. */
+interface FirstReply extends JudgedReply {
+  readonly response: ResponseReader;
 }
 
 /**
- * The driver: one response from a model, in no host's shapes and with no I/O. It takes parts and returns the parts
- * that can go on now. In observe mode it returns each as it came.
+ * The driver: one request of a client's, and every response that it takes, in no host's shapes and with no I/O. It
+ * takes parts and returns the parts that can go on now. In observe mode it returns each as it came.
  */
 export class Turn {
-  /** A fault of ours ended its work, and the rest of the response went on as it came. */
-  isAbandoned = false;
-  private readonly calls: CallQueue;
-  private readonly text: TextFlow;
-  private output: Part[] = [];
-  private hasFailed = false;
-  /** An error that a second request may make up for. */
-  private heldFailure: Failure | undefined;
-  private isRefusal = false;
-  /** The response has ended or we have failed, and parts go on as they come. */
-  private isPassing = false;
+  /** The host should give its client the first response as it came, and not what comes back from here. */
+  leavesResponse: boolean;
+  private response: ResponseReader;
+  private first: FirstReply | undefined;
+  /** Each request that has been sent again, with the finish of the response that came before it. */
+  private readonly asks: { readonly request: NextRequest; readonly after: FinishPart }[] = [];
+  private usage: unknown;
+  /** A host that resends drops the first response, so its text is kept in case it stands. */
+  private readonly firstText = new TextBuffer();
+  /** The size of a later response, all of which is held. */
+  private heldLength = 0;
+  /** What becomes of the parts that come: the turn reads them, or passes them on, or drops a later response's. */
+  private state: "reading" | "passing" | "dropping" = "reading";
 
   constructor(
     readonly context: TurnContext,
     private readonly stages: Stages,
-    private readonly earlier?: Earlier,
   ) {
-    const calls = stages.calls(context);
-    const response: ResponseContext = {
-      think: (thought) => this.calls.pass({ type: "other", thought, isChanged: true }),
-      hasEarlierAnswer: earlier?.first.cause === "invalid-output" && earlier.first.withheld !== "",
-    };
-    const textStages = stages.text.flatMap((make) => make(context, calls, response) ?? []);
-    this.calls = new CallQueue(context, calls, (part) => this.output.push(part));
-    const shown = context.host.resender === "relay" ? earlier?.shown : undefined;
-    const preamble = shown
-      ? new Preamble(shown, context.request.jsonAnswer !== undefined && parseStrict(shown) !== undefined)
-      : undefined;
-    this.text = new TextFlow(textStages, this.calls.pass, preamble);
+    this.leavesResponse = context.settings.observe;
+    this.response = new ResponseReader(context, stages);
   }
 
   /** Takes any part but the finish. */
   push(part: Exclude<Part, FinishPart>): readonly Part[] {
-    if (this.isPassing) return [part];
+    if (this.state !== "reading") return this.state === "passing" ? [part] : [];
     if (part.responseId) this.context.reporter.responseId = part.responseId;
     try {
-      this.route(part);
+      if (this.first && "text" in part) this.hold(part.text.length);
+      this.response.push(part);
     } catch (error) {
       this.abandon(error);
-      this.output.push(part);
+      this.response.output.add(part);
     }
-    return this.take(part);
+    return this.context.settings.observe ? this.asItCame(part) : this.take();
   }
 
   /** Nothing has gone out for a while. Returns what may be sent so that the client doesn't give up. */
   keepAlive(): readonly Part[] {
-    if (!this.isPassing) this.calls.keepAlive();
+    if (this.state !== "reading" || this.context.settings.observe) return [];
+    this.response.keepAlive();
     return this.take();
   }
 
   /** Takes the finish. It yields each question for a tool's own validator, which a host that has none leaves unanswered. */
-  *end(given: FinishPart): Asking<Ending> {
-    if (this.isPassing) return { parts: [given] };
-    if (given.responseId) this.context.reporter.responseId = given.responseId;
-    const finish: FinishPart = this.heldFailure ? { ...given, failure: this.heldFailure, isChanged: true } : given;
-    let ask: Ending["ask"];
+  *end(finish: FinishPart): Asking<ResponseEnding> {
+    if (this.state === "passing") return { parts: [finish] };
+    if (finish.responseId) this.context.reporter.responseId = finish.responseId;
+    this.usage = totalUsage(this.usage, finish.usage, this.context.host);
+    let ending: ResponseEnding | undefined;
     try {
-      const { context, calls, text, earlier, hasFailed, isRefusal } = this;
-      const conclusion = yield* conclude({ context, calls, text, earlier, hasFailed, isRefusal }, finish);
-      if ("finish" in conclusion) this.output.push(conclusion.finish);
-      else ask = { reminder: conclusion.reminder, turn: new Turn(context, this.stages, conclusion.earlier) };
+      if (this.state === "reading") ending = yield* this.conclude(yield* this.response.end(finish));
     } catch (error) {
       this.abandon(error);
-      this.output.push(finish);
     }
-    this.isPassing = true;
-    const parts = this.take(given);
-    return ask && !this.context.settings.observe ? { parts, ask } : { parts };
-  }
-
-  private take(unchanged?: Part): readonly Part[] {
-    const { output } = this;
-    this.output = [];
-    if (!this.context.settings.observe) return output;
-    return unchanged ? [unchanged] : [];
-  }
-
-  private route(part: Exclude<Part, FinishPart>): void {
-    switch (part.type) {
-      case "text":
-      case "text-start":
-      case "text-end":
-        this.text.take(part);
-        return;
-      case "call-start":
-        this.text.callStarts();
-        this.calls.start(part);
-        return;
-      case "call-delta":
-        this.calls.delta(part);
-        return;
-      case "call":
-        this.text.callStarts();
-        this.calls.end(part);
-        return;
-      case "failure":
-        this.fail(part);
-        return;
-      default:
-        if (part.type === "reasoning") this.text.reasoning(part.text);
-        this.isRefusal ||= part.type === "refusal";
-        this.calls.pass(part);
+    if (!ending && this.first) {
+      this.reportResult("failed");
+      ending = { parts: yield* this.keepFirst(this.first) };
     }
+    ending ??= { parts: [...this.take(), finish] };
+    if (ending.ask && !this.context.settings.observe) return ending;
+    if (this.state === "reading") this.state = "passing";
+    return this.context.settings.observe ? { parts: this.asItCame(finish) } : ending;
   }
 
-  private fail(part: FailurePart): void {
-    this.hasFailed = true;
-    this.calls.isFailing = true;
-    const isRejection =
-      mayRescue(this.context, this.calls) && rejectionIn(part.failure.error, part.failure.detail) !== undefined;
-    if (!this.heldFailure && (isRejection || this.earlier)) {
-      this.heldFailure = part.failure;
-      return;
-    }
-    this.text.release(this.text.abort());
-    this.calls.pass(part);
+  private *conclude(reply: ModelReply): Asking<ResponseEnding> {
+    const { context, first, response } = this;
+    const judged = { reply, lost: lostIn(reply, context) };
+    const request = nextRequest(judged, this.asks.length, context);
+    const stands = !request && (!first || counts(judged, first, context));
+    this.reportResult(resultOf(judged, stands));
+    if (request) return this.ask(request, judged);
+    if (first && !stands) return { parts: yield* this.keepFirst(first) };
+
+    const isIgnored = !first && reply.rejection && !reply.hasCall && !reply.isAnswer;
+    if (isIgnored) context.reporter.report({ outcome: "ignored", reason: "rejected" });
+    first?.response.setAside(first.reply);
+    yield* response.complete(reply);
+    const closing = first && context.host.resender === "relay" ? first.response.output.take() : [];
+    // The warnings of a reply are about its held text, unless it has none.
+    const warnings = first?.reply.withheld === "" ? first.reply.warnings : [];
+    return { parts: [...closing, ...this.take(), this.finishOf(reply, warnings)] };
   }
 
+  private ask(request: NextRequest, judged: JudgedReply): ResponseEnding {
+    const { context, response } = this;
+    const { finishPart } = judged.reply;
+    const usage = usageOf(finishPart);
+    if (request.cause === "phantom") context.reporter.report({ outcome: "phantom", reason: "retried", usage });
+    else if (context.settings.observe) context.reporter.report({ outcome: "asked", reason: request.cause, usage });
+    if (!this.first && context.host.resender === "host") response.setAside(judged.reply);
+    const parts = this.take();
+    this.first ??= { ...judged, response };
+    this.asks.push({ request, after: finishPart });
+    this.response = new ResponseReader(context, this.stages, this.first);
+    this.heldLength = 0;
+    return { parts, ask: request };
+  }
+
+  /** No later reply counts, so the client gets what it would have had if we had not asked. */
+  private *keepFirst({ response, reply }: FirstReply): Asking<Part[]> {
+    this.state = "dropping";
+    this.first = undefined;
+    if (this.context.host.resender === "host")
+      return [...newText(this.firstText.toString() + reply.withheld), this.finishOf(reply)];
+    yield* response.complete(reply);
+    return [...response.output.take(), this.finishOf(reply)];
+  }
+
+  private finishOf(reply: ModelReply, earlierWarnings: readonly string[] = []): FinishPart {
+    const hasAsked = this.asks.length > 0;
+    const changes = finishChanges(reply, hasAsked, this.context);
+    const warnings = [...new Set([...earlierWarnings, ...reply.warnings, ...(changes?.warnings ?? [])])];
+    const finish = { ...reply.finishPart, ...changes, warnings, events: this.context.reporter.events };
+    return hasAsked || changes ? { ...finish, usage: this.usage, isChanged: true } : finish;
+  }
+
+  /** Says what came of the last request that was sent again. A phantom call has events of its own. */
+  private reportResult(result: RepairEvent["result"]): void {
+    const last = this.asks.at(-1);
+    if (last && last.request.cause !== "phantom")
+      this.context.reporter.report({
+        outcome: "asked",
+        reason: last.request.cause,
+        result,
+        usage: usageOf(last.after),
+      });
+  }
+
+  private hold(length: number): void {
+    const { heldText, inputLength } = this.context.settings.repair.limits;
+    this.heldLength += length;
+    if (this.heldLength <= heldText + inputLength) return;
+    this.context.reporter.report({ outcome: "limit", reason: "heldText" });
+    this.state = "dropping";
+  }
+
+  private take(): readonly Part[] {
+    const parts = this.response.output.take();
+    if (this.context.host.resender === "host" && !this.first)
+      for (const part of parts) if (part.type === "text") this.firstText.add(part.text);
+    return parts;
+  }
+
+  private asItCame(part: Part): readonly Part[] {
+    this.response.output.take();
+    return [part];
+  }
+
+  /** After a fault of ours, a first response goes on as it came, and a later one doesn't count. */
   private abandon(error: unknown): void {
-    this.isPassing = this.isAbandoned = true;
     this.context.reporter.fault(error);
-    this.text.release(this.text.abort());
-    this.text.close();
-    this.calls.abandon();
+    this.state = this.first ? "dropping" : "passing";
+    if (this.first) return;
+    this.leavesResponse = true;
+    this.response.abandon();
   }
+}
+
+function resultOf({ reply, lost }: JudgedReply, stands: boolean): RepairEvent["result"] {
+  if (reply.hasCall) return stands ? "call" : "failed";
+  const isAnswer = reply.isAnswer || (!reply.isEmpty && !reply.isFaultyAnswer && reply.finish !== "cut");
+  return isAnswer && (!lost || lost.cause === "no-call") ? "answer" : "failed";
+}
+
+function usageOf({ inputTokens, outputTokens }: FinishPart): RepairEvent["usage"] {
+  if (inputTokens === undefined && outputTokens === undefined) return undefined;
+  return { inputTokens: inputTokens ?? 0, outputTokens: outputTokens ?? 0 };
+}
+
+function newText(text: string): Part[] {
+  if (text === "") return [];
+  const own = { block: new NewBlock(), isChanged: true } as const;
+  return [
+    { type: "text-start", ...own },
+    { type: "text", text, ...own },
+    { type: "text-end", ...own },
+  ];
 }

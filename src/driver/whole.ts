@@ -1,7 +1,7 @@
 // A whole response is a short stream.
-import type { Asking } from "../calls/validator/second-opinion.js";
+import type { Asking } from "../calls/validator/question.js";
 import type { CallEnd, FinishPart, Part, Passing, Reasoning, Text, TextEdge } from "./parts.js";
-import type { Ending, Turn } from "./turn.js";
+import type { ResponseEnding, Turn } from "./turn.js";
 
 /** For a host that has only JSON Schemas, and so no validator to ask. */
 export function unasked<Result>(asking: Asking<Result>): Result {
@@ -12,7 +12,7 @@ export function unasked<Result>(asking: Asking<Result>): Result {
 }
 
 /** Puts all the parts of a response through the driver. The last must be its finish. */
-export function* driveWhole(turn: Turn, parts: readonly Part[]): Asking<Ending> {
+export function* driveWhole(turn: Turn, parts: readonly Part[]): Asking<ResponseEnding> {
   const output: Part[] = [];
   for (const part of parts) {
     if (part.type !== "finish") output.push(...turn.push(part));
@@ -24,7 +24,7 @@ export function* driveWhole(turn: Turn, parts: readonly Part[]): Asking<Ending> 
   throw new TypeError("A response must end with its finish.");
 }
 
-export function repairResponse(turn: Turn, parts: readonly Part[]): Ending {
+export function repairResponse(turn: Turn, parts: readonly Part[]): ResponseEnding {
   return unasked(driveWhole(turn, parts));
 }
 

@@ -48,6 +48,8 @@ export interface RepairEvent {
   readonly effect?: ToolEffect;
   /** With the outcome `asked`: what the second request brought. Observe mode sends none, so it has no result. */
   readonly result?: "call" | "answer" | "failed";
+  /** When the model is asked again: the tokens that the request before it used, if the server said. */
+  readonly usage?: { readonly inputTokens: number; readonly outputTokens: number };
   /** The same for every fault of the same shape in the same tool, whatever the values or the model. */
   readonly fingerprint: string;
   /** The id of the call as it goes on. Of a call that became several, the first. */

@@ -62,8 +62,8 @@ describe.each(WAYS)("$via, $mode", (way) => {
     [{ text: '<tool_call>{"name":"read","arguments":{"path":"a' }, "cut-off"],
     [{ text: LEAK.replace("read", "erase") }, "unknown-tool"],
     [{ reasoning: `Hm.\n${LEAK}` }, "in-reasoning"],
-  ])("%j is reported as ignored, with the default options", async (first, reason) => {
-    const { events, text } = await converse(way, [first]);
+  ])("%j is reported as ignored", async (first, reason) => {
+    const { events, text } = await converse(way, [first], { options: { askAgain: "off" } });
     expect({ events, text }).toMatchObject({ events: [{ outcome: "ignored", reason }], text: first.text ?? "" });
   });
 

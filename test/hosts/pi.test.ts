@@ -195,7 +195,7 @@ test("a rejection is asked about once, with a reminder, and then the server's fi
   const first = rejection("<function=write>{");
   expect(respond([], "error", first)).toMatchObject({ retries: true, message: { stopReason: "stop" } });
   const history = [USER, said(aliased()), result("a")];
-  expect(request(history).at(-1).content).toEqual([text(expect.stringMatching(/^ok\n\nYour last reply was dropped/))]);
+  expect(request(history).at(-1).content).toEqual([text(expect.stringMatching(/^ok\n\nYou began a reply/))]);
   expect(history.at(-1)).toEqual(result("a"));
   expect(respond([], "error", rejection("again"))).toMatchObject({
     retries: false,

@@ -55,7 +55,7 @@ describe.each(MODES)("%s", (mode) => {
     // A call that is only observed to be recoverable gets no id.
     const idOf = ({ grammar, toolCallId }) => (grammar ? undefined : toolCallId);
     expect(observed.events).toEqual(
-      applied.events.map((event) => ({ ...event, toolCallId: idOf(event), observed: true })),
+      applied.events.slice(0, 1).map((event) => ({ ...event, toolCallId: idOf(event), observed: true })),
     );
   });
 

@@ -101,9 +101,9 @@ describe("pi", () => {
     ]);
     expect(await prompt("Go")).toMatchObject({ code: 0, stdout: "Done.\n" });
     expect([box.read("a.txt"), box.read("b.txt")]).toEqual(["one", "two"]);
-    expect(toolResults(requests[2])).toEqual([expect.stringMatching(/^<repair_note>.*Your last reply was dropped/s)]);
+    expect(toolResults(requests[2])).toEqual([expect.stringMatching(/^<repair_note>.*You began a reply/s)]);
     await prompt("--continue", "Again");
-    expect(JSON.stringify(requests.slice(3))).not.toContain("Your last reply");
+    expect(JSON.stringify(requests.slice(3))).not.toContain("You began a reply");
   });
 
   test("asks again with a reminder after a phantom call, but only once", async (host) => {
@@ -114,8 +114,8 @@ describe("pi", () => {
     const { code, stderr } = await prompt("Go");
     expect(box.read("a.txt")).toBe("x");
     expect(requests[1]?.messages.slice(0, -1)).toEqual(requests[0]?.messages.slice(0, -1));
-    expect(JSON.stringify(requests[1]?.messages.at(-1))).toMatch(/"Go\\n\\nYour last reply said/);
-    expect(JSON.stringify(requests[2])).not.toContain("Your last reply");
+    expect(JSON.stringify(requests[1]?.messages.at(-1))).toMatch(/"Go\\n\\nYou began a reply/);
+    expect(JSON.stringify(requests[2])).not.toContain("You began a reply");
     expect(requests).toHaveLength(4);
     expect([code, stderr]).toEqual([1, expect.stringContaining("held no tool call")]);
   });

@@ -10,7 +10,7 @@ import { decodeWhole, encodeWhole } from "./whole.js";
 export const chat: Wire = {
   api: "chat",
   route: /\/chat\/completions\/?$/,
-  needs: { holds: "arguments", refuses: "bad-json-or-name", runsCallsAfter: ["stop", "tool_calls", "function_call"] },
+  needs: { holds: "arguments", refuses: "bad-json-or-name", runsCallsAfter: ["tool_calls", "function_call"] },
   isSentOnce: offersHostedMcp,
   messagesOf: ({ messages }) => (Array.isArray(messages) ? messages : undefined),
   readHistory: ({ messages }) => readHistory(listOf(messages)),

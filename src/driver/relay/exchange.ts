@@ -1,34 +1,23 @@
-import type { Asking, Question } from "../../calls/validator/second-opinion.js";
-import type { ValidatorIssue } from "../../calls/validator/validator-issues.js";
+import type { Question, ValidatorReply } from "../../calls/validator/question.js";
 import type { Failure, FinishPart, Part } from "../parts.js";
-import type { Ending, Turn } from "../turn.js";
+import type { Turn } from "../turn.js";
 
 /** A response, or the error that came in its place. */
 export type Reply<Body> = { readonly body: Body; readonly failure?: undefined } | { readonly failure: Failure };
 
 /** One request of a client's, on a host where we can send it again ourselves. */
 export interface Exchange<Body> {
-  /** A driver for one choice of the first response. */
+  /** A driver for one choice of the response. */
   newTurn(): Turn;
   /** Sends the request again, with a reminder at its end. It may throw. */
   resend(reminder: string): Promise<Reply<Body>>;
   readonly signal?: AbortSignal | null | undefined;
   /** Asks a tool's own validator, on a host that can see one. */
-  readonly validate?: (question: Question) => Promise<readonly ValidatorIssue[] | undefined>;
+  readonly validate?: (question: Question) => Promise<ValidatorReply>;
 }
 
 export function failureFinish(failure: Failure): FinishPart {
   return { type: "finish", reason: "error", failure, isChanged: true };
-}
-
-/** Runs the driver to its end, and awaits for it the answers to its questions. */
-export async function answered(
-  asking: Asking<Ending>,
-  { validate }: Pick<Exchange<unknown>, "validate">,
-): Promise<Ending> {
-  let step = asking.next();
-  while (!step.done) step = asking.next(await validate?.(step.value));
-  return step.value;
 }
 
 /** An abort is thrown. Any other error is the reply, so that the driver can fall back on the first response. */

@@ -1,6 +1,7 @@
+import { answered } from "../../calls/validator/question.js";
+import type { NextRequest } from "../ask-again.js";
 import type { Failure, FinishPart, Part } from "../parts.js";
-import type { Ending } from "../turn.js";
-import { answered, askAgain, type Exchange, failureFinish, inChoice, type Reply, Turns } from "./exchange.js";
+import { askAgain, type Exchange, failureFinish, inChoice, type Reply, Turns } from "./exchange.js";
 
 export interface StreamDecoder<Chunk> {
   push(chunk: Chunk): readonly Part[];
@@ -40,11 +41,12 @@ export async function relayStream<Chunk>(
  * which could neither release held text when its source breaks nor go on into a second request.
  */
 class Relay<Chunk> {
-  private turns: Turns;
-  private readonly isObserving: boolean;
+  private readonly turns: Turns;
+  /** Chunks go on as they came, and the driver only reads them. */
+  private readonly leavesChunks: boolean;
   private reader: ReadableStreamDefaultReader<Chunk> | undefined;
   private decoder: StreamDecoder<Chunk>;
-  private ask: Ending["ask"];
+  private ask: NextRequest | undefined;
   private waiting: Part[] = [];
   private lastContent = Date.now();
   private hasAsked = false;
@@ -56,7 +58,7 @@ class Relay<Chunk> {
     private readonly codec: StreamCodec<Chunk>,
   ) {
     this.turns = new Turns(exchange.newTurn(), exchange.newTurn);
-    this.isObserving = this.turns.first.context.settings.observe;
+    this.leavesChunks = this.turns.first.leavesResponse;
     this.decoder = codec.decoder();
   }
 
@@ -89,14 +91,13 @@ class Relay<Chunk> {
 
   private async pull(output: ReadableStreamDefaultController<Chunk>): Promise<void> {
     let chunks = this.flush();
-    try {
-      while (chunks.length === 0 && this.reader && !this.isCancelled) {
-        const next = await this.reader.read();
-        const taken = this.take(next);
+    while (chunks.length === 0 && this.reader && !this.isCancelled) {
+      try {
+        const taken = this.take(await this.reader.read());
         chunks = taken instanceof Promise ? await taken : taken;
+      } catch (error) {
+        chunks = await this.breakOff(error);
       }
-    } catch (error) {
-      chunks = await this.breakOff(error);
     }
     if (this.isCancelled) return;
     for (const chunk of chunks) output.enqueue(chunk);
@@ -116,14 +117,20 @@ class Relay<Chunk> {
     });
   }
 
-  /** Returns all that was held. When it is only a second response that broke, the driver may fall back on the first. */
+  /** The error may be a server's rejection, or only that of a second response, so the driver decides whether it stands. */
   private async breakOff(error: unknown): Promise<readonly Chunk[]> {
     await this.stopReading(error);
-    this.reader = undefined;
-    const isAborted = this.exchange.signal?.aborted === true;
-    if (this.hasAsked && !isAborted) await this.finish(failureFinish({ error }));
-    else this.broken = { error };
-    if (!this.hasAsked) await this.feed(this.decoder.end());
+    const thrown = { error };
+    const parts = this.decoder.end().map((part) => (part.type === "finish" ? { ...part, thrown } : part));
+    await this.feed(parts);
+    const isSettled = !this.leavesChunks && !this.exchange.signal?.aborted;
+    // After the finish, a second response that was dropped can spoil nothing.
+    const isPastDriver = !parts.some(({ type }) => type === "finish") && !this.hasAsked;
+    if (!isSettled || isPastDriver) {
+      this.broken = thrown;
+      this.ask = undefined;
+    }
+    await this.moveOn();
     return this.flush();
   }
 
@@ -139,9 +146,11 @@ class Relay<Chunk> {
   }
 
   private async finish(part: FinishPart): Promise<void> {
-    const { parts, ask } = await answered(this.turns.of(part).end(part), this.exchange);
+    const { parts, ask } = await answered(this.turns.of(part).end(part), this.exchange.validate);
     this.waiting = this.waiting.concat(inChoice(parts, part.choice));
     this.ask = ask;
+    const last = parts.at(-1);
+    if (last?.type === "finish") this.broken ??= last.thrown;
   }
 
   /** The response is over. Goes on to the next, if the driver wants one. */
@@ -151,8 +160,7 @@ class Relay<Chunk> {
     if (this.ask && !this.isCancelled) await this.open(await this.resend(this.ask));
   }
 
-  private resend({ reminder, turn }: NonNullable<Ending["ask"]>): Promise<Reply<Source<Chunk>>> {
-    this.turns = new Turns(turn, this.exchange.newTurn);
+  private resend({ reminder }: NextRequest): Promise<Reply<Source<Chunk>>> {
     this.decoder = this.codec.decoder();
     this.ask = undefined;
     this.hasAsked = true;
@@ -160,7 +168,7 @@ class Relay<Chunk> {
   }
 
   private outputFor(chunk: Chunk): readonly Chunk[] {
-    if (this.isObserving) {
+    if (this.leavesChunks) {
       this.waiting = [];
       return [chunk];
     }
@@ -178,7 +186,7 @@ class Relay<Chunk> {
     const { waiting } = this;
     if (waiting.length === 0) return [];
     this.waiting = [];
-    return this.isObserving ? [] : this.codec.encode(waiting);
+    return this.leavesChunks ? [] : this.codec.encode(waiting);
   }
 
   private async stopReading(reason?: unknown): Promise<void> {

@@ -1,7 +1,8 @@
+import { answered } from "../../calls/validator/question.js";
 import type { Part } from "../parts.js";
-import type { Ending } from "../turn.js";
+import type { ResponseEnding } from "../turn.js";
 import { driveWhole } from "../whole.js";
-import { answered, askAgain, type Exchange, failureFinish, type Reply } from "./exchange.js";
+import { askAgain, type Exchange, failureFinish, type Reply } from "./exchange.js";
 
 /** The parts of each choice in a whole response. Each list ends with its finish. */
 export type WholeDecoder<Body> = (body: Body) => readonly (readonly Part[])[];
@@ -21,15 +22,15 @@ export async function relayWhole<Body>(
   let isUntouched = false;
   for (const given of partsOf(first)) {
     const turn = exchange.newTurn();
-    let ending: Ending = await answered(driveWhole(turn, given), exchange);
+    let ending: ResponseEnding = await answered(driveWhole(turn, given), exchange.validate);
     let parts = [...ending.parts];
     while (ending.ask) {
       const [again = []] = partsOf(await askAgain(exchange, ending.ask.reminder));
-      ending = await answered(driveWhole(ending.ask.turn, again), exchange);
+      ending = await answered(driveWhole(turn, again), exchange.validate);
       parts = parts.concat(ending.parts);
     }
     choices.push(parts);
-    isUntouched ||= turn.context.settings.observe || turn.isAbandoned;
+    isUntouched ||= turn.leavesResponse;
   }
   return isUntouched ? undefined : choices;
 }

@@ -17,14 +17,17 @@ import {
 export const SDK_NEEDS: Omit<HostNeeds, "holds"> = {
   refuses: "bad-json",
   resender: "relay",
-  runsCallsAfter: ["stop", "tool-calls"],
+  runsCallsAfter: ["tool-calls"],
   acceptsBlankInput: true,
 };
 
-/** The usage, and by provider the usage in its metadata, which is where OpenRouter gives the cost. */
+/** The fields of a provider's metadata in which OpenRouter and the Vercel gateway give the cost. */
+const SPENDING = /^usage$|cost$/i;
+
+/** The usage, and by provider those fields. */
 interface Spent {
   readonly tokens: unknown;
-  readonly byProvider: Readonly<Record<string, unknown>>;
+  readonly byProvider: Readonly<Record<string, Metadata>>;
 }
 
 export function decodeCall(frame: CallPart): CallEnd {
@@ -57,9 +60,7 @@ export function decodeFinish(frame: Finished & Partial<Pick<GenerateResult, "res
   const providers = Object.entries(providerMetadata ?? {}).filter((entry): entry is [string, Metadata] =>
     isRecord(entry[1]),
   );
-  const byProvider = Object.fromEntries(providers.flatMap(([name, own]) => (own.usage ? [[name, own.usage]] : [])));
-  const output = isRecord(usage) ? usage.outputTokens : undefined;
-  const outputTokens = isRecord(output) ? output.total : output;
+  const byProvider = Object.fromEntries(providers.map(([name, own]) => [name, spendingIn(own)]));
   const detail = providers.map(([, own]) => own.finishMessage).find((message) => typeof message === "string");
   return {
     type: "finish",
@@ -69,8 +70,20 @@ export function decodeFinish(frame: Finished & Partial<Pick<GenerateResult, "res
     hostReason: unified,
     detail: detail ?? said ?? failureIn(frame.response?.body),
     usage: { tokens: usage, byProvider } satisfies Spent,
-    outputTokens: typeof outputTokens === "number" ? outputTokens : undefined,
+    inputTokens: countOf(usage, "inputTokens"),
+    outputTokens: countOf(usage, "outputTokens"),
   };
+}
+
+function spendingIn(metadata: Metadata): Metadata {
+  return Object.fromEntries(Object.entries(metadata).filter(([key]) => SPENDING.test(key)));
+}
+
+/** A count is a number in version 5, and has a `total` since. */
+function countOf(usage: unknown, key: string): number | undefined {
+  const given = isRecord(usage) ? usage[key] : undefined;
+  const count = isRecord(given) ? given.total : given;
+  return typeof count === "number" ? count : undefined;
 }
 
 /** `warnings` go into the metadata of a stream, which has no other place for late ones. */
@@ -87,8 +100,8 @@ export function encodeFinish(part: FinishPart, model: Model, warnings: readonly 
 
   const { tokens = blank.usage, byProvider = {} } = (part.usage ?? {}) as Partial<Spent>;
   const providerMetadata: Record<string, unknown> = { ...given.providerMetadata };
-  for (const [name, usage] of Object.entries(byProvider))
-    providerMetadata[name] = { ...(providerMetadata[name] as Metadata), usage };
+  for (const [name, spent] of Object.entries(byProvider))
+    providerMetadata[name] = { ...(providerMetadata[name] as Metadata), ...spent };
   if (hasOurs) providerMetadata.toolRepair = { version: 1, ...ours };
   const unified = part.phantom ? "error" : part.becomes;
   const { finishReason } = given;
@@ -109,4 +122,9 @@ export function errorOf({ phantom, failure }: FinishPart): { error: unknown } | 
 function blankFinish({ specificationVersion }: Model): Finished {
   if (specificationVersion === "v2") return { finishReason: "error", usage: {} };
   return { finishReason: { unified: "error", raw: undefined }, usage: { inputTokens: {}, outputTokens: {} } };
+}
+
+/** Whether a part that is neither text nor a call gives the user something. */
+export function isContent({ type }: { readonly type: string }): boolean {
+  return type === "file" || type === "custom" || type === "tool-result" || type === "tool-approval-request";
 }

@@ -1,7 +1,7 @@
 import { type FinishPart, NewBlock, type Part } from "../../driver/parts.js";
 import type { StreamCodec, StreamDecoder } from "../../driver/relay/stream.js";
 import { randomId } from "../../request/ids.js";
-import { decodeCall, decodeFinish, encodeCall, encodeFinish, errorOf, failureIn } from "./codec.js";
+import { decodeCall, decodeFinish, encodeCall, encodeFinish, errorOf, failureIn, isContent } from "./codec.js";
 import { type Origin, origins } from "./origins.js";
 import type { Model, StreamPart } from "./shapes.js";
 import { logWarnings } from "./warnings.js";
@@ -15,6 +15,8 @@ export class SdkStreamCodec implements StreamCodec<StreamPart> {
   private thoughtId: string | undefined;
   /** The calls whose start has gone out and whose input has not ended. */
   private readonly openInputs = new Set<string>();
+  /** The blocks of reasoning that have started and not ended. */
+  private readonly openThoughts = new Set<string>();
   private readonly newIds = new Map<unknown, string>();
 
   constructor(
@@ -91,7 +93,7 @@ export class SdkStreamCodec implements StreamCodec<StreamPart> {
         return isOursToEnd ? [{ type: "tool-input-end", id: part.id }, call] : [call];
       }
       case "finish":
-        return this.finish(part);
+        return [...this.endThoughts(part), ...this.finish(part)];
       default:
         return frame && this.isWanted(frame) ? [frame] : [];
     }
@@ -99,10 +101,17 @@ export class SdkStreamCodec implements StreamCodec<StreamPart> {
 
   private isWanted(frame: StreamPart): boolean {
     if (frame.type === "tool-input-end") return this.openInputs.delete(frame.id);
+    if (frame.type === "reasoning-start") this.openThoughts.add(frame.id);
+    if (frame.type === "reasoning-end") this.openThoughts.delete(frame.id);
     if (frame.type !== "stream-start") return true;
     const isFirst = !this.hasStarted;
     this.hasStarted = true;
     return isFirst;
+  }
+
+  /** A later response that doesn't count may have shown the start of its reasoning. */
+  private endThoughts({ isChanged }: FinishPart): StreamPart[] {
+    return isChanged ? [...this.openThoughts].map((id) => ({ type: "reasoning-end", id })) : [];
   }
 
   private finish(part: FinishPart): StreamPart[] {
@@ -151,7 +160,9 @@ function decode(frame: StreamPart, said: unknown): Part {
       return { type: "failure", failure: { error: frame.error, detail: said }, frame };
     case "finish":
       return decodeFinish(frame, said);
+    case "response-metadata":
+      return { type: "other", responseId: frame.id, frame };
     default:
-      return { type: "other", responseId: frame.type === "response-metadata" ? frame.id : undefined, frame };
+      return { type: "other", isContent: isContent(frame), frame };
   }
 }

@@ -1,6 +1,6 @@
 import type { FinishPart, Part } from "../../driver/parts.js";
 import { gather, type WholePart, wholeText } from "../../driver/whole.js";
-import { decodeCall, decodeFinish, encodeCall, encodeFinish, errorOf } from "./codec.js";
+import { decodeCall, decodeFinish, encodeCall, encodeFinish, errorOf, isContent } from "./codec.js";
 import type { Content, GenerateResult, Model } from "./shapes.js";
 
 export function decodeResult(result: GenerateResult): Part[] {
@@ -27,7 +27,7 @@ function textBesideAnswer({ content, structuredOutputText }: Partial<GenerateRes
 function decodeContent(frame: Content): Part[] {
   if (frame.type === "tool-call") return [decodeCall(frame)];
   if (frame.type === "reasoning") return [{ type: "reasoning", text: frame.text, frame }];
-  if (frame.type !== "text" || frame.text === "") return [{ type: "other", frame }];
+  if (frame.type !== "text" || frame.text === "") return [{ type: "other", isContent: isContent(frame), frame }];
   return wholeText(frame.text, frame, frame.providerMetadata !== undefined);
 }
 

@@ -66,7 +66,7 @@ async function* repair(
     const { parts, ask } = unasked(turn.end(part));
     const chunks = [...encoder.encode(parts), ...(ask ? encoder.askAgain() : [])];
     // This must happen before the finish chunk goes on, since its reader may stop there.
-    sessions.keep(request, encoder.fates, ask?.turn);
+    sessions.keep(request, encoder.fates, ask && turn);
     const last = parts.at(-1);
     for (const warning of (last?.type === "finish" && last.warnings) || [])
       console.warn(`ai-sdk-tool-repair: ${warning}`);

@@ -10,7 +10,7 @@ export function needsOf({ sessionId }: ModelRequest): HostNeeds {
     refuses: sessionId === undefined ? "name" : "bad-json",
     resender: "host",
     isRequestFixed: true,
-    runsCallsAfter: ["stop", "tool-calls"],
+    runsCallsAfter: ["tool-calls"],
     acceptsBlankInput: true,
   };
 }

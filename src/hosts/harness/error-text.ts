@@ -2,11 +2,9 @@ import type { FinishPart } from "../../driver/parts.js";
 
 /** pi and DeepSeek Harness both make an error of a finish reason that they don't know, such as `eos`. */
 const UNKNOWN_REASON = /^(?:Provider finish_reason|model stopped): (?<reason>.+)$/;
-/** As in `400 `, `400: ` and `Mistral API error (400): `. */
-const HTTP_STATUS = /^(?:\d{3}:?|[\w ]{1,40} \(\d{3}\):) /;
 
 /** What the server said, from the one line of text that a harness keeps of a failed response. */
 export function readErrorText(message: string): Pick<FinishPart, "reason" | "failure"> {
   const reason = UNKNOWN_REASON.exec(message)?.groups?.reason;
-  return reason ? { reason } : { reason: "error", failure: { error: message.replace(HTTP_STATUS, "") } };
+  return reason ? { reason } : { reason: "error", failure: { error: message } };
 }

@@ -12,7 +12,7 @@ export const PI_NEEDS: HostNeeds = {
   holds: "whole",
   refuses: "bad-json",
   resender: "host",
-  runsCallsAfter: ["stop", "toolUse"],
+  runsCallsAfter: ["toolUse"],
   acceptsBlankInput: true,
 };
 
@@ -44,7 +44,14 @@ export function decodeMessage(message: AssistantMessage, textOf: (call: CallBloc
 function decodeFinish(frame: AssistantMessage): FinishPart {
   const { stopReason, errorMessage = "", usage } = frame;
   const said = stopReason === "error" ? readErrorText(errorMessage) : { reason: stopReason };
-  return { type: "finish", frame, ...said, hostReason: stopReason, outputTokens: usage?.output };
+  return {
+    type: "finish",
+    frame,
+    ...said,
+    hostReason: stopReason,
+    inputTokens: usage?.input,
+    outputTokens: usage?.output,
+  };
 }
 
 /** `sent` with the content and the end that came back from the driver. */

@@ -22,7 +22,7 @@ export interface AssistantMessage {
   readonly model: string;
   readonly provider?: string;
   readonly responseId?: string;
-  readonly usage?: { readonly output?: number };
+  readonly usage?: { readonly input?: number; readonly output?: number };
   readonly content: readonly Block[];
   readonly stopReason: string;
   readonly errorMessage?: string | undefined;

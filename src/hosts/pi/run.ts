@@ -1,4 +1,4 @@
-import type { Ending } from "../../driver/turn.js";
+import type { Turn } from "../../driver/turn.js";
 import { repairResponse } from "../../driver/whole.js";
 import type { RepairEvent } from "../../events/event.js";
 import { rewritesSchemas } from "../../options.js";
@@ -21,7 +21,7 @@ export class Run {
   private events: RepairEvent[] = [];
   private last: Encoded | undefined;
   private unanswered: Encoded["calls"][number][] = [];
-  private ask: Ending["ask"];
+  private ask: { readonly reminder: string; readonly turn: Turn } | undefined;
   /** The text of a response that was taken back to be asked for again. */
   private withdrawn: readonly Block[] = [];
 
@@ -56,7 +56,7 @@ export class Run {
     const ending = repairResponse(turn, parts);
     this.last = encodeMessage(sent, ending.parts);
     this.unanswered = [...this.last.calls];
-    this.ask = ending.ask;
+    this.ask = ending.ask && { reminder: ending.ask.reminder, turn };
     const message = withEarlierText(this.last.message, withdrawn);
     this.withdrawn = this.ask ? message.content.filter(isText) : [];
     // pi doesn't go on after an error.

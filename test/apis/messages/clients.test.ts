@@ -97,7 +97,7 @@ describe.each([
 
   test("runs a leaked call only when asked to", async () => {
     const replies = [[text(`Saving.\n${LEAK}`)]];
-    const stripped = await converse(replies);
+    const stripped = await converse(replies, { leakedCalls: "strip", askAgain: "on-error" });
     expect([stripped.ran, stripped.shown.trim()]).toEqual([[], "Saving."]);
     const { ran, results } = await converse(replies, { leakedCalls: "recover" });
     expect(ran).toEqual([["write", { path: "a" }]]);

@@ -92,7 +92,7 @@ test("a second response goes on where the first stopped", async () => {
 test("the first reply stands when a second request fails", async () => {
   const second = [...events([thinking("Two.")]).slice(0, -3), OVERLOADED];
   const body = await streamed([events([text("No.")]), second], {}, { tool_choice: { type: "any" } });
-  expect(await wellFormed(body)).toMatchObject({ content: [text("No."), thinking("Two.")], stop_reason: "end_turn" });
+  expect(await wellFormed(body)).toMatchObject({ content: [text("No.")], stop_reason: "end_turn" });
 });
 
 test("a normal stop beside a call becomes tool_use", async () => {

@@ -63,14 +63,14 @@ export const ASK_GATES: Gate[] = [
   },
 
   ...Object.entries<Scene>({
-    "the default options": { options: {} },
+    'askAgain: "on-error"': { options: { askAgain: "on-error" } },
     "an ordinary answer": { text: "Nothing needs doing." },
     "an example in a fence": { text: `\`\`\`\n${LEAK}\n\`\`\`` },
     "a quoted call": { text: `The page says "${LEAK}"` },
     "a drafted call": { text: `<think>${LEAK} No.</think>Nothing needs doing.` },
     "a call that was only considered": { reasoning: `${LEAK}\nNo.`, text: "Nothing needs doing." },
     "a call after a made-up result": { text: `<tool_response>\n${LEAK}\n</tool_response>` },
-    "toolChoice none": { toolChoice: "none" },
+    "a question": { text: `${LEAK}\nShall I go on?` },
     "a tool that is not in recoverTools": { options: { ...LOST, recoverTools: ["Read"] } },
     "a tool in exemptTools": { options: { ...LOST, exemptTools: ["Write"] } },
     "a tool that is not in recoverTools, with recovery on": {

@@ -10,7 +10,7 @@ export const PHANTOM_GATES: Gate[] = [
     "an ordinary answer": { text: "Hello.", finish: "stop" },
     "the token limit": { finish: "length" },
     "an error part": { errorPart: true },
-    "toolChoice none": { toolChoice: "none" },
+    "toolChoice none": { toolChoice: "none", text: "Hello." },
     'phantomCalls: "off"': { options: { phantomCalls: "off" } },
     'phantomCalls: "error"': { options: { phantomCalls: "error" }, needs: ["request"] },
     "observe mode": { options: { observe: true } },

@@ -15,14 +15,14 @@ describe.each(MODES)("%s", (mode) => {
     runAgent(mode, [reply, DONE], { options: { leakedCalls: "recover", ...options }, ...settings });
 
   test("by default markup is removed, with a warning that names the option", async () => {
-    const { ran, text, logged, events } = await runAgent(mode, [LEAK]);
+    const { ran, text, logged, events } = await runAgent(mode, [LEAK], { options: { askAgain: "on-error" } });
     expect({ ran, text }).toEqual({ ran: [], text: "Reading. " });
     expect(logged).toEqual([expect.stringContaining('leakedCalls: "recover"')]);
     expect(events).toMatchObject([{ outcome: "stripped", tool: "read", grammar: "hermes", reason: "not-enabled" }]);
   });
 
   test("off leaves the text alone", async () => {
-    expect(await recover(LEAK, { options: { leakedCalls: "off" } })).toMatchObject({
+    expect(await recover(LEAK, { options: { leakedCalls: "off", askAgain: "on-error" } })).toMatchObject({
       ran: [],
       text: LEAK.text,
       events: [],
@@ -103,7 +103,10 @@ describe.each(MODES)("%s", (mode) => {
 
   test("a message with no marker is removed only when it is recovered", async () => {
     expect(await recover({ text: BARE })).toMatchObject({ ran: A, text: "Done." });
-    for (const options of [{ leakedCalls: "strip" }, { recoverTools: [] }]) {
+    for (const options of [
+      { leakedCalls: "strip", askAgain: "on-error" },
+      { recoverTools: [], askAgain: "on-error" },
+    ]) {
       expect(await recover({ text: BARE }, { options })).toMatchObject({ ran: [], text: BARE, events: [] });
     }
     expect(await recover({ text: BARE, finish: "length" })).toMatchObject({ ran: [], text: BARE });

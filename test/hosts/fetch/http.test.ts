@@ -4,7 +4,8 @@ import { ASK, CHAT_URL, LEAK, scripted, through } from "./support.js";
 
 const BODY = JSON.stringify({ ...ASK, model: "kimi-k2" });
 const post = (body: unknown) => ({ method: "post", body, duplex: "half" }) as RequestInit;
-const completion = (message: object) => JSON.stringify({ choices: [{ message, finish_reason: "stop" }] }, null, 1);
+const completion = (message: object) =>
+  JSON.stringify({ choices: [{ message, finish_reason: "tool_calls" in message ? "tool_calls" : "stop" }] }, null, 1);
 
 test.each<[string, () => Parameters<typeof fetch>]>([
   ["a URL with a query", () => [new URL(`${CHAT_URL}?api-version=1`), post(BODY)]],

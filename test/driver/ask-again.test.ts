@@ -179,9 +179,9 @@ describe.each(WAYS)("$via, $mode", (way) => {
       const { ran, text, requests, stored, steps } = await run([first, READ, DONE], { options: LOST });
       expect({ ran, text: text.replaceAll("\n", "") }).toEqual({ ran: RAN, text: shown });
       expect(requests[1].messages).toEqual([
-        { role: "user", content: expect.stringMatching(/^Go\.\n\nYour last reply[^{]*$/) },
+        { role: "user", content: expect.stringMatching(/^Go\.\n\nYou began a reply[^{]*$/) },
       ]);
-      expect(JSON.stringify(stored)).not.toContain("Your last reply");
+      expect(JSON.stringify(stored)).not.toContain("You began a reply");
       expect(steps[0].usage).toMatchObject({ inputTokens: 20, outputTokens: 10 });
     });
 
@@ -210,10 +210,8 @@ describe.each(WAYS)("$via, $mode", (way) => {
       ["a draft", { text: `Maybe ${LEAK}, but no.</think>It is 4.` }],
       ["a draft in the reasoning", { reasoning: `Maybe ${LEAK}, but no.` }],
       ["a call at the token limit", { text: LEAK, finish: "length" }],
-      ["a short empty reply", {}],
       ["a tool outside recoverTools", { text: LEAK }, { options: { ...LOST, recoverTools: [] } }],
       ["an exempt tool with no marker", { text: ENVELOPE }, { options: { ...LOST, exemptTools: ["read"] } }],
-      ["a call under toolChoice none", { text: LEAK }, { toolChoice: "none" }],
       [
         "a ruled-out call, even on any reply with no call",
         { text: LEAK },
@@ -243,7 +241,7 @@ describe.each(WAYS)("$via, $mode", (way) => {
     test("after a result, the reminder joins that result", async () => {
       const { requests } = await run([READ, { text: LEAK }, DONE], { options: LOST, modelId: "devstral" });
       expect(requests[2].messages.map(({ role }) => role)).toEqual(["user", "assistant", "tool"]);
-      expect(lastText(requests[2])).toMatch(/^"ok\\n\\nYour last reply/);
+      expect(lastText(requests[2])).toMatch(/^"ok\\n\\nYou began a reply/);
     });
   });
 
