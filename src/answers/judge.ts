@@ -1,8 +1,7 @@
+import { judge } from "../calls/judge.js";
 import { answerFaults } from "../calls/messages/answer-faults.js";
 import { type RepairOptions, type RepairSettings, repairSettings } from "../calls/options.js";
-import { repairCall } from "../calls/repair-call.js";
-import { type Answer, type Asking, askerFor, validatorOf } from "../calls/validator/question.js";
-import { secondOpinion } from "../calls/validator/second-opinion.js";
+import { type Asking, askerFor, type ValidatorReply, validatorOf } from "../calls/validator/question.js";
 import type { Issue, Verdict } from "../calls/verdict.js";
 import { readWhole } from "../json/reader.js";
 import { isHazardous, isObject, type Json, parseStrict, write } from "../json/value.js";
@@ -41,13 +40,7 @@ const BARE_OPTION = { rule: "bare-string", path: "" };
 
 /** Words and `null` are no answer, and the text round the JSON has stricter rules here than in a call. */
 export function answerSettings(options: RepairOptions): RepairSettings {
-  const disableRules = [
-    ...(options.disableRules ?? []),
-    BARE_OPTION.rule,
-    "no-arguments",
-    "wrap-in-list",
-    UNWRAPPED.rule,
-  ];
+  const disableRules = [...(options.disableRules ?? []), BARE_OPTION.rule, "no-arguments", UNWRAPPED.rule];
   return repairSettings({ ...options, disableRules, strict: false, exemptTools: [], toolAliases: {}, toolEffects: {} });
 }
 
@@ -113,14 +106,9 @@ function* judgeJson(outline: Outline, standard: AnswerStandard): Asking<JudgedAn
   if (value === undefined && !hasJson) return noAnswer("syntax");
 
   const call = { toolName: ANSWER, input: body };
-  const tools = [{ name: ANSWER, inputSchema: schema, effect: "write" as const }];
+  const tools = [{ name: ANSWER, inputSchema: schema, isAnswer: true }];
   const request = { tools, modelId, cutOff: standard.mayBeCut || hasWords };
-  const { outcome, calls, repairs, issues, limit } = yield* secondOpinion(
-    call,
-    repairCall(call, request, settings),
-    request,
-    settings,
-  );
+  const { outcome, calls, repairs, issues, limit } = yield* judge({ call, request, settings });
   if (limit) return { limit };
   if (calls.length > 1) return noAnswer("ambiguous");
   if (outcome === "clean") return { answer: body };
@@ -163,6 +151,6 @@ function hasOnlyExtraKeys(value: Json, text: string, { schema }: AnswerStandard)
   return problems.length > 0 && problems.every(({ kind }) => kind === "unknown-key");
 }
 
-function faultsIn(value: Json, schema: unknown, objections: Answer): string | undefined {
+function faultsIn(value: Json, schema: unknown, objections: ValidatorReply): string | undefined {
   return answerFaults(value, schema, objections || undefined) || undefined;
 }

@@ -43,7 +43,3 @@ export function examine(job: CallJob): Examination {
 export function pastLimit({ call, request, settings }: CallJob, error: unknown): Verdict {
   return limitVerdict(call, error, isStrictFor(findTool(call.toolName, request.tools, settings)?.tool, settings));
 }
-
-export function repairCall(call: ToolCall, request: CallRequest, settings: CallJob["settings"]): Verdict {
-  return examine({ call, request, settings }).verdict;
-}

@@ -44,4 +44,3 @@ export function askerFor(schema: unknown): AskValidator {
     return answers.get(text);
   };
 }
-export type Answer = ValidatorReply;
