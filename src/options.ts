@@ -19,6 +19,8 @@ export const LEAK_MODES = ["strip", "recover", "off", "ask"] as const;
 export const PHANTOM_MODES = ["retry", "error", "off"] as const;
 export const ASK_MODES = ["on-lost-call", "on-error", "on-no-call", "off"] as const;
 export const REPAIR_MODES = ["repair", "off"] as const;
+export const ADAPT_MODES = ["on-error", "off"] as const;
+export const PROMPTED_MODES = ["auto", "always", "off"] as const;
 export const REPLAY_MODES = ["call", "text"] as const;
 
 /** The options that every entry point takes. */
@@ -35,6 +37,10 @@ export interface ToolRepairOptions extends RepairOptions, ReportOptions {
   askAgain?: (typeof ASK_MODES)[number];
   /** For past calls that a server would reject: mend them in the outgoing request (the default), or leave them. */
   history?: (typeof REPAIR_MODES)[number];
+  /** For a request that the server refuses in words that we know: change it and send it again (the default), or pass the error on. */
+  adaptRequests?: (typeof ADAPT_MODES)[number];
+  /** When to put the tools in the prompt: when the server has none or the model keeps printing its calls (the default), always, or never. */
+  promptedTools?: (typeof PROMPTED_MODES)[number];
   /** How a recovered call goes back to the model. Default: as the model's profile says, and otherwise `"call"`. */
   replayRecovered?: (typeof REPLAY_MODES)[number];
   /** For a faulty JSON answer: repair it (the default), or leave it. */
@@ -55,6 +61,8 @@ type WithDefault =
   | "rejectedCalls"
   | "askAgain"
   | "history"
+  | "adaptRequests"
+  | "promptedTools"
   | "structuredOutput"
   | "recoverFromReasoning";
 
@@ -74,6 +82,8 @@ export const OPTION_CHECKS: Record<keyof ToolRepairOptions, Check> = {
   rejectedCalls: oneOf(REPAIR_MODES),
   askAgain: oneOf(ASK_MODES),
   history: oneOf(REPAIR_MODES),
+  adaptRequests: oneOf(ADAPT_MODES),
+  promptedTools: oneOf(PROMPTED_MODES),
   replayRecovered: oneOf(REPLAY_MODES),
   structuredOutput: oneOf(REPAIR_MODES),
   // The pipeline checks them in full. Doing so here would put every grammar into the hook's bundle.
@@ -107,6 +117,8 @@ export function resolveOptions(
     rejectedCalls: options.rejectedCalls ?? "repair",
     askAgain: options.askAgain ?? "on-lost-call",
     history: options.history ?? "repair",
+    adaptRequests: options.adaptRequests ?? "on-error",
+    promptedTools: options.promptedTools ?? "auto",
     structuredOutput: options.structuredOutput ?? "repair",
     recoverTools: options.recoverTools && new Set(options.recoverTools),
     recoverFromReasoning: options.recoverFromReasoning ?? true,

@@ -15,6 +15,11 @@ export type AskCause = "phantom" | "rejected" | "required" | "lost-call" | "no-c
 
 type PhantomFate = "retried" | "ended" | "failed";
 
+type LoopStage = "begins" | "goes-on";
+
+/** Such as `tool-names` or `prompted`. It is any string, written so that editors still offer the other reasons. */
+type AdaptationId = string & {};
+
 export type Tags = Readonly<Record<string, string | number | boolean>>;
 
 /** What became of one call. It never holds argument values or message text. */
@@ -29,10 +34,21 @@ export interface RepairEvent {
    * - `ignored`: a call in text was left where it is.
    * - `phantom`: the response claimed a call and had none.
    * - `asked`: a second request was sent.
+   * - `adapted`: the request was changed so that its server takes it, or its tools were put in the prompt.
+   * - `loop`: the model has repeated the same calls with the same results, and was told so.
    * - `limit`: a limit was reached, and the output went on as it came.
    * - `error`: a rule or this library threw, and the output went on as it came.
    */
-  readonly outcome: Verdict["outcome"] | "recovered" | "stripped" | "ignored" | "phantom" | "asked" | "error";
+  readonly outcome:
+    | Verdict["outcome"]
+    | "recovered"
+    | "stripped"
+    | "ignored"
+    | "phantom"
+    | "asked"
+    | "adapted"
+    | "loop"
+    | "error";
   readonly model: string;
   /** Absent when there was no call, or when its name is not an identifier. */
   readonly tool?: string;
@@ -42,11 +58,20 @@ export interface RepairEvent {
   readonly grammar?: string;
   /** What is still wrong with the call. */
   readonly issues: readonly Issue[];
-  /** Why a call was stopped, stripped or ignored, why the model was asked again, or which limit was reached. */
-  readonly reason?: StripReason | IgnoreReason | AskCause | PhantomFate | "tool-effect" | "already-sent" | LimitName;
+  /** Why a call was stopped, stripped or ignored, why the model was asked again, or the name of an adaptation or a limit. */
+  readonly reason?:
+    | StripReason
+    | IgnoreReason
+    | AskCause
+    | PhantomFate
+    | LoopStage
+    | "tool-effect"
+    | "already-sent"
+    | LimitName
+    | AdaptationId;
   /** With the reason `tool-effect`: what the tool is taken to do. Set `toolEffects` if that is wrong. */
   readonly effect?: ToolEffect;
-  /** With the outcome `asked`: what the second request brought. Observe mode sends none, so it has no result. */
+  /** With `asked`: what the second request brought. With `adapted`: `failed` if the server still refused. */
   readonly result?: "call" | "answer" | "failed";
   /** When the model is asked again: the tokens that the request before it used, if the server said. */
   readonly usage?: { readonly inputTokens: number; readonly outputTokens: number };
