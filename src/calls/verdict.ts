@@ -66,11 +66,11 @@ const FAULT_ERRORS: Record<CallFault, string> = {
   ambiguous: "have more than one reading, so nothing ran. Send one call at a time, each as one JSON object.",
 };
 const PAST_LIMIT: Record<LimitName, string> = {
-  inputLength: "The arguments are too long to check, so nothing ran. Send them in smaller parts.",
-  heldText: "The call is too long to check, so nothing ran. Send it in smaller parts.",
-  depth: "The arguments are nested too deeply to check, so nothing ran. Send a flatter value.",
-  calls: "There are too many calls to check, so this one did not run. Send fewer at a time.",
-  work: "The arguments are too complex to check, so nothing ran. Send a smaller call, exactly as its schema asks.",
+  inputLength: "too long",
+  heldText: "too long",
+  depth: "nested too deeply",
+  calls: "one of too many",
+  work: "too complex",
 };
 
 export function unchanged({ toolName, input }: ToolCall, outcome: "clean" | "limit", limit?: LimitName): Verdict {
@@ -128,9 +128,9 @@ export function limitVerdict(call: ToolCall, error: unknown, strict: boolean): V
   if (!(error instanceof LimitError)) throw error;
   const { limit } = error;
   // What couldn't be checked must not run under `strict`.
-  return strict
-    ? { ...failed(call, { issues: [], error: PAST_LIMIT[limit] }, true), limit }
-    : unchanged(call, "limit", limit);
+  if (!strict) return unchanged(call, "limit", limit);
+  const words = `The call is ${PAST_LIMIT[limit]} to check, so nothing ran. Send less at a time.`;
+  return { ...failed(call, { issues: [], error: words }, true), limit };
 }
 
 /** `blocking` is what no rule could fix. `sent` is what is wrong with the call as it goes on. */

@@ -15,21 +15,21 @@ const REJECTED_NOTE =
 export const RECOVERY_NOTES: readonly string[] = [LEAK_NOTE, REPLAYED_NOTE, REJECTED_NOTE];
 
 /** Where a call that isn't native was found. */
-export interface Found {
+export interface FoundCall {
   readonly grammar: string;
   readonly wasRejected: boolean;
   /** What the model wrote, if that is to be kept with the call. */
   readonly text: string | undefined;
 }
 
-interface Remarks {
+interface OutgoingDetails {
   readonly notes: boolean;
-  readonly found?: Found;
+  readonly found?: FoundCall;
   readonly cutOff?: boolean;
 }
 
 /** Turns the verdict on one call into what goes on. */
-export function toOutgoing(sent: ToolCall, verdict: Verdict, { notes, found, cutOff }: Remarks): Outgoing[] {
+export function toOutgoing(sent: ToolCall, verdict: Verdict, { notes, found, cutOff }: OutgoingDetails): Outgoing[] {
   const { outcome, error } = verdict;
   if (outcome === "clean" && !found) return [{ toolName: sent.toolName, input: sent.input }];
   const final = verdict.final || verdict.effect !== undefined || undefined;
@@ -50,14 +50,18 @@ export function toOutgoing(sent: ToolCall, verdict: Verdict, { notes, found, cut
   });
 }
 
-function noteOn({ issues, error }: Verdict, note: string | undefined, found: Found | undefined): string | undefined {
+function noteOn(
+  { issues, error }: Verdict,
+  note: string | undefined,
+  found: FoundCall | undefined,
+): string | undefined {
   if (!found) return note;
   // A tool with no validator runs all the same, so the note has to carry a recovered call's error.
   if (error !== undefined && issues.some(({ code }) => code !== "unknown-key")) return error;
   return [howItWasFound(found), note].filter(Boolean).join("\n");
 }
 
-function howItWasFound({ wasRejected, text }: Found): string {
+function howItWasFound({ wasRejected, text }: FoundCall): string {
   if (wasRejected) return REJECTED_NOTE;
   return text === undefined ? LEAK_NOTE : REPLAYED_NOTE;
 }

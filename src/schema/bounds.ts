@@ -70,7 +70,7 @@ export function boundsIn(parts: readonly Keywords[]): Bound[] {
   const bounds = named ? [named] : [];
   for (const part of parts) {
     for (const keyword of Object.keys(part)) bounds.push(...numericBound(part, keyword));
-    if (typeof part.pattern === "string") bounds.push(patternBound(part.pattern, named));
+    if (typeof part.pattern === "string") bounds.push(patternBound(part.pattern, part, named));
     if (part.uniqueItems === true) bounds.push({ types: ARRAY, words: "no repeated items", holds: hasNoRepeats });
   }
   return bounds;
@@ -97,10 +97,10 @@ function formatBound(format: string): Bound {
 }
 
 /** A long pattern beside a format spells that format out, and its name tells the model more. */
-function patternBound(pattern: string, format: Bound | undefined): Bound {
+function patternBound(pattern: string, part: Keywords, format: Bound | undefined): Bound {
   const words =
     format && pattern.length > LONGEST_PATTERN_BESIDE_FORMAT ? format.words : `a string matching ${pattern}`;
-  return { types: STRING, words, holds: (value) => testPattern(pattern, value as string) };
+  return { types: STRING, words, holds: (value) => testPattern(pattern, value as string, part) };
 }
 
 /** A number itself, and the size of anything else. */

@@ -74,7 +74,8 @@ export class Checker {
   cannotCheck(value: Json, shape: Shape): boolean {
     if (!this.strict) return false;
     const keys = shape.keyPatterns.length > 0 && isObject(value) ? Object.keys(value) : [];
-    const isUnchecked = (key: string): boolean => shape.keyPatterns.some((one) => testPattern(one, key) === undefined);
+    const isUnchecked = (key: string): boolean =>
+      shape.keyPatterns.some((one) => testPattern(one, key, shape) === undefined);
     const cannot = keys.some(isUnchecked) || boundsThatSay(undefined, value, shape).length > 0;
     if (cannot) this.doubts++;
     return cannot;

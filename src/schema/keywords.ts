@@ -48,7 +48,7 @@ export function dependenciesIn(part: Keywords): [string, unknown][] {
 /** `isNamed`: some part declares the key, so it is not "additional" to this one. */
 export function schemasForKey(part: Keywords, key: string, isNamed = false): unknown[] {
   const schemas = Object.entries(recordIn(part.patternProperties))
-    .filter(([pattern]) => testPattern(pattern, key) !== false)
+    .filter(([pattern]) => testPattern(pattern, key, part) !== false)
     .map(([, schema]) => schema);
   const declared = own(recordIn(part.properties), key);
   if (declared !== undefined) return [declared, ...schemas];

@@ -13,7 +13,7 @@ interface State {
 }
 
 /** Builds the states for a piece of the expression, given the one that follows it. */
-type Piece = (next: State) => State;
+type PatternPiece = (next: State) => State;
 
 const MATCHED: State = { next: [] };
 const MAX_STATES = 10_000;
@@ -32,7 +32,7 @@ export function matcherFor(tokens: readonly string[], flags: string): Matcher {
   if (tokens.some((token) => UNSUPPORTED.test(token) || (!flags && needsUnicode(token)))) throw new SyntaxError();
   const anywhere = ["[^]", "*", "(", ...tokens, ")"];
   const start = new Parser(anywhere, `${flags}y`).alternatives()(MATCHED);
-  return (text) => new Run(text, flags === "u").matches(start, 0);
+  return (text) => new PatternRun(text, flags === "u").matches(start, 0);
 }
 
 class Parser {
@@ -45,8 +45,8 @@ class Parser {
   ) {}
 
   /** Reads up to and including the end of the group. */
-  alternatives(): Piece {
-    const sequences: Piece[][] = [[]];
+  alternatives(): PatternPiece {
+    const sequences: PatternPiece[][] = [[]];
     for (let token = this.tokens[this.at++]; token && token !== ")"; token = this.tokens[this.at++]) {
       if (token === "|") sequences.push([]);
       else sequences.at(-1)?.push(this.repeated(this.atom(token)));
@@ -54,7 +54,7 @@ class Parser {
     return (next) => ({ next: sequences.map((pieces) => pieces.reduceRight((rest, piece) => piece(rest), next)) });
   }
 
-  private atom(token: string): Piece {
+  private atom(token: string): PatternPiece {
     if (!token.startsWith("(")) {
       const test = new RegExp(token, this.flags);
       return (next) => ({ test, takesCharacter: !ZERO_WIDTH.test(token), next: [next] });
@@ -64,12 +64,12 @@ class Parser {
     return (next) => ({ lookahead: { start: inner(MATCHED), mustMatch: token === "(?=" }, next: [next] });
   }
 
-  private repeated(piece: Piece): Piece {
+  private repeated(piece: PatternPiece): PatternPiece {
     const range = rangeOf(this.tokens[this.at] ?? "");
     // Whether a repeat is lazy doesn't change whether the expression matches.
     if (range) this.at += this.tokens[this.at + 1] === "?" ? 2 : 1;
     const [min, max] = range ?? [1, 1];
-    const once: Piece = (next) => {
+    const once: PatternPiece = (next) => {
       if (++this.states > MAX_STATES) throw new RangeError();
       return piece(next);
     };
@@ -90,7 +90,7 @@ function rangeOf(token: string): [min: number, max: number] | undefined {
   return [Number(min), comma ? Number(max || Infinity) : Number(min)];
 }
 
-class Run {
+class PatternRun {
   private steps: number;
 
   constructor(

@@ -1,7 +1,6 @@
-import { BoundedCache } from "../base/cache.js";
 import { type Matcher, matcherFor } from "./matcher.js";
 
-interface Compiled {
+interface SchemaPattern {
   readonly regex: RegExp | undefined;
   /** The longest text on which the built-in engine is sure to be quick. */
   readonly maxLength: number;
@@ -10,7 +9,7 @@ interface Compiled {
 
 const MAX_STEPS = 1e7;
 const MAX_LENGTH_IF_EXPONENTIAL = 20;
-const cache = /* @__PURE__ */ new BoundedCache<Compiled>({ maxSize: 500 });
+const patternsByOwner = new WeakMap<object, Map<string, SchemaPattern>>();
 
 const ESCAPE = /\\(?:[pPu]\{[\w=]{1,40}\}|u[\da-fA-F]{4}|x[\da-fA-F]{2}|[\s\S])/;
 const CLASS = /\[(?:\\[\s\S]|[^\]\\]){0,2000}\]/;
@@ -21,12 +20,14 @@ const TOKEN = new RegExp([ESCAPE, CLASS, COUNT, GROUP_OPENER, /[\s\S]/].map(({ s
 /**
  * Tests a schema's `pattern`. It is the tool author's expression on the model's text, so the built-in engine, which
  * backtracks, only gets text short enough for its worst case to be quick. `undefined` means that it can't be checked.
+ * The compiled pattern is kept for as long as `owner`, the schema that it belongs to.
  */
-export function testPattern(pattern: string, text: string): boolean | undefined {
+export function testPattern(pattern: string, text: string, owner: object): boolean | undefined {
+  const cache = patternsByOwner.get(owner) ?? new Map<string, SchemaPattern>();
   let compiled = cache.get(pattern);
   if (!compiled) {
     compiled = { regex: compile(pattern, "u") ?? compile(pattern, ""), maxLength: safeLength(pattern) };
-    cache.set(pattern, compiled);
+    patternsByOwner.set(owner, cache.set(pattern, compiled));
   }
   const { regex, maxLength } = compiled;
   if (!regex) return undefined;
@@ -40,7 +41,7 @@ export function testPattern(pattern: string, text: string): boolean | undefined 
   }
 }
 
-export function compile(pattern: string, flags: string): RegExp | undefined {
+function compile(pattern: string, flags: string): RegExp | undefined {
   try {
     return new RegExp(pattern, flags);
   } catch {

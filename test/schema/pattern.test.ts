@@ -43,7 +43,7 @@ test.each([
   [patternOf(z.iso.datetime()), "2030-01-31T09:30:00.123456Z", "2030-01-31T09:30:00.123456Q"],
   [patternOf(z.iso.duration()), "P1Y2M10DT2H30M15.123456S", "P1Y2M10DT2H30M15.123456X"],
 ])("%s is checked on long text", (pattern, good, bad) => {
-  expect([testPattern(pattern, good), testPattern(pattern, bad)]).toEqual([true, false]);
+  expect([testPattern(pattern, good, {}), testPattern(pattern, bad, {})]).toEqual([true, false]);
 });
 
 test.each([
@@ -53,5 +53,5 @@ test.each([
   ["^((a{1,200}){1,200})+$", "a".repeat(50)],
   ["^((?=(a+)+$)a)+$", "a".repeat(5000)],
 ])("%s can't be checked, and says so", (pattern, text) => {
-  expect(testPattern(pattern, text)).toBeUndefined();
+  expect(testPattern(pattern, text, {})).toBeUndefined();
 });

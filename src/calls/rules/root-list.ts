@@ -1,4 +1,4 @@
-import { isObject } from "../../json/value.js";
+import { isObject, type Json } from "../../json/value.js";
 import { ARRAY, OBJECT, type Shape } from "../../schema/shape.js";
 import { OMIT, type Rule } from "../values/rule.js";
 
@@ -11,9 +11,13 @@ export const rootList: Rule = {
     const { value, shape, place, call } = site;
     if (place || !Array.isArray(value) || !shape.admits(OBJECT)) return undefined;
     const [first] = value;
-    if (value.length === 1 && (isObject(first) || (typeof first === "string" && /^[\s"]*\{/.test(first))))
-      return { value: first };
     const field = soleField(shape, ARRAY);
+    // `[{…}]` is the arguments in a list, unless its keys are those of the list's items.
+    const keys = isObject(first) ? Object.keys(first) : [];
+    const declaresOne = ({ declared }: Shape): boolean => keys.some((key) => declared.has(key));
+    const isItem = field !== undefined && !declaresOne(shape) && declaresOne(shape.field(field).item(0));
+    const isArguments = isObject(first) ? !isItem : typeof first === "string" && /^[\s"]*\{/.test(first);
+    if (value.length === 1 && isArguments) return { value: first as Json };
     const fitted = field === undefined ? undefined : call.asField(site, field, value);
     return fitted === undefined || fitted === OMIT ? undefined : { value: { [field as string]: value } };
   },

@@ -16,10 +16,7 @@ const TWO_PLAIN_WORDS = /^[a-z\d_-]+\s+[a-z\d_-]+$/;
 const BRACES = /\{[^{}]{0,200}\}/g;
 const SEPARATOR = /[,;，、；]/;
 const JOINER = /[|&]|\s(?:and|or|\+)\s/;
-const LITTLE_WORD = /\s(?:the|an?|to|of|in|for|is|it|then)\s/;
 const ENDS_SENTENCE = /\p{L} [\p{L}\d']{1,40}[.?!]$/u;
-const JOINS_CLAUSES = /, (?:then|but|so|which|because|please) /;
-const SEARCH = /(?:query|queries|search|searches)$/i;
 // A file, an address, a pattern or a number, and not a word.
 const TOKEN = /\w[.@/:=]\w|[*/]|^[.#@-]\w|\d/;
 // Such words mean an empty list, and as an item they would say the opposite.
@@ -35,7 +32,7 @@ export const wrapInList: Rule = {
     // In a list of lists, `[1, 2]` may be one row or two.
     if (typeof place?.key !== "string") return undefined;
     const isText = typeof value === "string" && !shape.item(0).options?.includes(value);
-    if (isText && mayBeSeveral(value, place.key, roleOf(place.key, shape))) return undefined;
+    if (isText && mayBeSeveral(value, roleOf(place.key, shape))) return undefined;
     if (isText && value.length < 64 && NOTHING.test(value) && !shape.item(0).options) return undefined;
     // An object with numbered keys, or round a list, is a list that lost its shape.
     if (isObject(value) && shape.item(0).declared.size === 0 && Object.keys(value).some((key) => /^\d+$/.test(key))) {
@@ -53,7 +50,7 @@ function takesWords(name: string, text: string): boolean {
   return COMMANDS.test(words) || (SENTENCES.test(words) && !TWO_PLAIN_WORDS.test(text));
 }
 
-function mayBeSeveral(text: string, name: string, role: Role): boolean {
+function mayBeSeveral(text: string, role: Role): boolean {
   if (BROKEN_CONTAINER.test(text) && !(role === "command" && SHELL_TEST.test(text))) return true;
   const bare = text.replace(BRACES, "").trim();
   if (isListOfTokens(bare)) return true;
@@ -61,14 +58,14 @@ function mayBeSeveral(text: string, name: string, role: Role): boolean {
   if (text.includes("\n")) return true;
   if (role === "command") return false;
   if (role === "path" || role === "id") return /[\s|]/.test(bare) || SEPARATOR.test(bare);
-  return !isSentence(bare, name) && listsThings(bare, role);
+  return !isSentence(bare, role) && listsThings(bare, role);
 }
 
 function listsThings(bare: string, role: Role): boolean {
   const words = bare.split(/\s+/);
   if (SEPARATOR.test(bare) || (words.length > 1 && words.every((word) => TOKEN.test(word)))) return true;
   // In a search, `a|b` and `cats and dogs` are one. So is a URL with `&` in it.
-  return role !== "query" && JOINER.test(bare) && !LITTLE_WORD.test(bare) && !/^https?:\S+$/.test(bare);
+  return role !== "query" && JOINER.test(bare) && !/^https?:\S+$/.test(bare);
 }
 
 /** `lint,test` and `a.sh, b.sh` are lists in any field. `Hello, world` isn't. */
@@ -78,7 +75,7 @@ function isListOfTokens(text: string): boolean {
   return !/\s/.test(text) || parts.every((part) => TOKEN.test(part));
 }
 
-function isSentence(text: string, name: string): boolean {
-  if (SEARCH.test(name)) return text.split(SEPARATOR).some((part) => part.trim().split(/\s+/).length > 2);
-  return JOINS_CLAUSES.test(text) || (/^\p{Lu}/u.test(text) && ENDS_SENTENCE.test(text));
+function isSentence(text: string, role: Role): boolean {
+  if (role === "query") return text.split(SEPARATOR).some((part) => part.trim().split(/\s+/).length > 2);
+  return /^\p{Lu}/u.test(text) && ENDS_SENTENCE.test(text);
 }

@@ -3,7 +3,7 @@ import type { Account } from "../values/rule.js";
 
 /** Stands for `{}` and `[]`. */
 const EMPTY = Symbol("empty");
-type Entry = Json | typeof EMPTY;
+type Counted = Json | typeof EMPTY;
 
 /**
  * Whether the leaf values that run are exactly those that were sent, once the fixes' accounts are entered:
@@ -41,7 +41,7 @@ export function countLeaves(values: readonly Json[]): number {
   return count;
 }
 
-const hasParts = (value: Entry): value is Json[] | Record<string, Json> =>
+const hasParts = (value: Counted): value is Json[] | Record<string, Json> =>
   typeof value === "object" && value !== null && !(value instanceof Digits);
 
 /** Most fields of a call are the same before and after, and needn't be counted. */
@@ -54,9 +54,9 @@ function partsNotIn(value: Json, other: Json): Json[] {
 
 /** Counts values up and down. An object or a list that is counted both ways cancels out without being opened. */
 class Ledger {
-  private readonly counts = new Map<Entry, number>();
+  private readonly counts = new Map<Counted, number>();
 
-  add(values: readonly Entry[] | undefined, times: number): this {
+  add(values: readonly Counted[] | undefined, times: number): this {
     if (!values) return this;
     for (const value of values) {
       const entry = value instanceof Digits ? Number(value.text) : value;
@@ -68,7 +68,7 @@ class Ledger {
   }
 
   /** The leaves whose count is not zero. */
-  leaves(): ReadonlyMap<Entry, number> {
+  leaves(): ReadonlyMap<Counted, number> {
     // The loop goes on to the entries that it adds.
     for (const [entry, times] of this.counts) {
       if (!hasParts(entry)) continue;

@@ -7,7 +7,7 @@ import { isPlainValue, kindOfNoise } from "./loose-text.js";
 
 export type SyntaxRule = Liberty | "surrounding-text" | "missing-brace" | "no-arguments";
 
-export interface Reading {
+export interface ReadArguments {
   /** More than one when complete objects came back to back. */
   readonly values: Json[];
   readonly rules: SyntaxRule[];
@@ -23,7 +23,7 @@ export interface Reading {
 export type SyntaxFault = "cut-off" | "syntax";
 
 /** What the text is read against. */
-export interface Target {
+export interface ReadingTarget {
   readonly toolName: string;
   readonly shape: Shape;
   readonly maxDepth: number;
@@ -35,7 +35,7 @@ const OPENS_VALUE = /^(?:["'{]|\[(?!TOOL_CALLS))/;
 const OPENS_ESCAPED_OBJECT = /^\{(?:\s|\\[nrt]){0,64}\\"/;
 
 /** Reads argument text, leniently but without completing anything. */
-export function readArguments(text: string, target: Target): Reading | SyntaxFault {
+export function readArguments(text: string, target: ReadingTarget): ReadArguments | SyntaxFault {
   const trimmed = text.trim();
   if (trimmed === "") return target.mayBeCut ? "cut-off" : lone({}, ["no-arguments"]);
   const unescaped = OPENS_ESCAPED_OBJECT.test(trimmed) ? parseStrict(`"${trimmed}"`) : undefined;
@@ -51,11 +51,16 @@ export function readArguments(text: string, target: Target): Reading | SyntaxFau
   return isPlainValue(trimmed, target.shape) ? lone(trimmed, ["quotes"], ["quotes"]) : "syntax";
 }
 
-function lone(value: Json, rules: SyntaxRule[], inferred: SyntaxRule[] = []): Reading {
+function lone(value: Json, rules: SyntaxRule[], inferred: SyntaxRule[] = []): ReadArguments {
   return { values: [value], rules, inferred, bareWords: [], sources: new Map(), isLoose: false };
 }
 
-function readFrom(text: string, start: number, target: Target, pathsAreLiteral = false): Reading | SyntaxFault {
+function readFrom(
+  text: string,
+  start: number,
+  target: ReadingTarget,
+  pathsAreLiteral = false,
+): ReadArguments | SyntaxFault {
   const reader = new JsonReader(text, start, target.maxDepth, { bareStrings: true, pathsAreLiteral });
   const first = reader.value();
   const reading = first === undefined ? readUnclosed(reader, target) : readOn(first, reader);
@@ -65,7 +70,7 @@ function readFrom(text: string, start: number, target: Target, pathsAreLiteral =
   return withSurroundings(reading, text.slice(0, start), reader, target);
 }
 
-function readingOf(values: Json[], reader: JsonReader): Reading {
+function readingOf(values: Json[], reader: JsonReader): ReadArguments {
   return {
     values,
     rules: [...reader.liberties],
@@ -76,7 +81,7 @@ function readingOf(values: Json[], reader: JsonReader): Reading {
   };
 }
 
-function readUnclosed(reader: JsonReader, { toolName, shape, mayBeCut }: Target): Reading | undefined {
+function readUnclosed(reader: JsonReader, { toolName, shape, mayBeCut }: ReadingTarget): ReadArguments | undefined {
   const { unclosed } = reader;
   // An object that names the tool may be an envelope, even for a tool with a field called `name`.
   if (!unclosed || mayBeCut || unclosed.name === toolName || !hasEveryField(unclosed, shape)) return undefined;
@@ -86,7 +91,7 @@ function readUnclosed(reader: JsonReader, { toolName, shape, mayBeCut }: Target)
 }
 
 /** Reads past surplus closers, and any objects that follow the first back to back. */
-function readOn(first: Json, reader: JsonReader): Reading | undefined {
+function readOn(first: Json, reader: JsonReader): ReadArguments | undefined {
   const values = [first];
   skipClosers(reader);
   while (isObject(first) && reachesNextObject(reader)) {
@@ -116,7 +121,12 @@ function reachesNextObject(reader: JsonReader): boolean {
 }
 
 /** Drops the text before and after what was read, if that can't be part of the call. */
-function withSurroundings(reading: Reading, before: string, reader: JsonReader, target: Target): Reading | SyntaxFault {
+function withSurroundings(
+  reading: ReadArguments,
+  before: string,
+  reader: JsonReader,
+  target: ReadingTarget,
+): ReadArguments | SyntaxFault {
   const { text, pos } = reader;
   if (before.trim() === "" && pos === text.length && !before.includes("\uFEFF")) return reading;
   const isSpaced = /\s/.test(text.charAt(pos - 1)) || /^\\[nrt]$/.test(text.slice(pos - 2, pos));

@@ -127,9 +127,10 @@ export class Walk implements CallContext {
     if (rule.on === "any") this.acts.push({ rule, site, ran: fix.value });
     const changes: readonly Repair["change"][] = fix.changes ?? [{ sent: site.value, ran: fix.value }];
     const ruleClass = fix.class ?? rule.class;
-    for (const [at, change] of changes.entries()) {
-      const account = at === 0 ? fix : undefined;
+    let account: Fix | undefined = fix;
+    for (const change of changes) {
       this.repairs.push({ rule: rule.id, advice: rule.advice, class: ruleClass, place: site.place, change, account });
+      account = undefined;
     }
   }
 

@@ -10,10 +10,10 @@ import { type FailedCall, hookVerdict } from "./hook-verdict.js";
 import { origins } from "./origins.js";
 import { isClientCall, recordIn, withRecord } from "./shapes.js";
 
-type SentCall = ToolCall & { providerExecuted?: boolean; providerMetadata?: unknown };
+type SdkCall = ToolCall & { providerExecuted?: boolean; providerMetadata?: unknown };
 
 /** Fits `experimental_repairToolCall` in ai 5, 6 and 7, and leaves the inference of your tools as it is. */
-export type RepairToolCall = <Call extends SentCall>(options: FailedCall<Call>) => Promise<Call | null>;
+export type RepairToolCall = <Call extends SdkCall>(options: FailedCall<Call>) => Promise<Call | null>;
 
 /** The middleware's options, so that one object serves both. Those about text and phantom calls do nothing here. */
 export interface RepairToolCallOptions extends ToolRepairOptions {
@@ -34,7 +34,7 @@ export const repairToolCall: RepairToolCall = (failure) => {
   return repairFailed(failure, origins.get(failure.toolCall)?.settings ?? defaults);
 };
 
-async function repairFailed<Call extends SentCall>(
+async function repairFailed<Call extends SdkCall>(
   failure: FailedCall<Call>,
   settings: Settings,
   modelId?: string,
@@ -61,7 +61,7 @@ async function repairFailed<Call extends SentCall>(
 
 /** Nothing comes back when judging the call threw. */
 async function judgeAndReport(
-  failure: FailedCall<SentCall>,
+  failure: FailedCall<SdkCall>,
   settings: Settings,
   earlier: RepairRecord | undefined,
   givenModelId: string | undefined,

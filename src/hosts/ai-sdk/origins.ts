@@ -6,7 +6,7 @@ export interface Origin {
 }
 
 /** Only plain options cross between copies of this library, whose rules and classes are not each other's. */
-interface Shared {
+interface SharedOrigin {
   readonly options: ToolRepairOptions;
   readonly modelId: string;
 }
@@ -28,11 +28,11 @@ export function sharedMap<Value>(name: string): WeakMap<object, Value> {
 export const origins = {
   set(call: object, { settings, modelId }: Origin): void {
     resolved.set(settings.options, settings);
-    sharedMap<Shared>("origins").set(call, { options: settings.options, modelId });
+    sharedMap<SharedOrigin>("origins").set(call, { options: settings.options, modelId });
   },
 
   get(call: object): Origin | undefined {
-    const shared = sharedMap<Shared>("origins").get(call);
+    const shared = sharedMap<SharedOrigin>("origins").get(call);
     if (!shared) return undefined;
     const settings = resolved.get(shared.options) ?? resolveOptions(shared.options);
     resolved.set(shared.options, settings);

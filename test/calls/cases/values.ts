@@ -346,7 +346,7 @@ export default {
       fix(list(string), "[id].tsx", ["[id].tsx"]),
       fix(list(string), "*.{ts,js}", ["*.{ts,js}"]),
       fix(list(string), "Well, is it done?", ["Well, is it done?"], "questions"),
-      ...["Fix it, then push", "Read and fix the parser"].map((task) => fix(list(string), task, [task], "tasks")),
+      ...["Fix it, then push.", "Read and fix the parser."].map((task) => fix(list(string), task, [task], "tasks")),
       fix(list(string), "weather in Paris, France", ["weather in Paris, France"], "queries"),
       fix(list(string), "cats and dogs", ["cats and dogs"], "queries"),
       fix(list(string), "a|b{1,2}", ["a|b{1,2}"], "patterns"),
