@@ -12,3 +12,5 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 process.exitCode = await main(process.argv.slice(2));
+// The module behind --tools may have left something open, such as a database connection.
+setTimeout(() => process.stdout.write("", () => process.exit()), 1000).unref();

@@ -2,9 +2,11 @@
 
 import { EFFECTS } from "../calls/safety/effects.js";
 import {
+  ADAPT_MODES,
   ASK_MODES,
   LEAK_MODES,
   PHANTOM_MODES,
+  PROMPTED_MODES,
   REPAIR_MODES,
   REPLAY_MODES,
   type ToolRepairOptions,
@@ -24,7 +26,7 @@ interface Flag {
 const FLAGS: Record<string, Flag> = {
   "leaked-calls": {
     value: "MODE",
-    help: "For a call printed as text: strip (default), recover or off",
+    help: "For a call printed as text: ask (default), strip, recover or off",
     read: (text, flag) => ({ leakedCalls: oneOf(LEAK_MODES, text, flag) }),
   },
   "phantom-calls": {
@@ -39,13 +41,23 @@ const FLAGS: Record<string, Flag> = {
   },
   "ask-again": {
     value: "MODE",
-    help: "When to ask once more: on-error (default), on-lost-call, on-no-call or off",
+    help: "When to ask once more: on-lost-call (default), on-error, on-no-call or off",
     read: (text, flag) => ({ askAgain: oneOf(ASK_MODES, text, flag) }),
   },
   "max-asks": {
     value: "N",
     help: "The most extra requests in one turn. Default: 1.",
     read: (text, flag) => ({ limits: { asks: wholeNumber(text, flag) } }),
+  },
+  "adapt-requests": {
+    value: "MODE",
+    help: "For a request that the server refuses: on-error (default) or off",
+    read: (text, flag) => ({ adaptRequests: oneOf(ADAPT_MODES, text, flag) }),
+  },
+  "prompted-tools": {
+    value: "MODE",
+    help: "When to put the tools in the prompt: auto (default), always or off",
+    read: (text, flag) => ({ promptedTools: oneOf(PROMPTED_MODES, text, flag) }),
   },
   history: {
     value: "MODE",

@@ -21,6 +21,7 @@ export function logLine(event: RepairEvent, time: Date): string {
     reason: event.reason,
     effect: event.effect,
     result: event.result,
+    usage: event.usage && { inputTokens: event.usage.inputTokens, outputTokens: event.usage.outputTokens },
     issues: event.issues.slice(0, MAX_ISSUES).map(({ code, path, expected, received }) => {
       return { code, path: short(path), expected, received };
     }),

@@ -52,7 +52,7 @@ test.each([
 });
 
 test("explains a call in place of the answer, under a name's alias too", async () => {
-  const flags = ["--tools", TOOLS, "--name-aliases", "read_file=cat"];
+  const flags = ["--tools", TOOLS, "--name-aliases", "read_file=cat", "--leaked-calls", "recover"];
   expect(await explain(LEAK, flags)).toMatchObject({ code: 0, out: expect.stringMatching(/^Would run read_file/) });
   expect((await run("explain", ...flags, file(`\`${LEAK}\``))).out).toContain("A call is quoted");
 });

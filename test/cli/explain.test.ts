@@ -10,6 +10,7 @@ const [CHAT_TOOL] = JSON.parse(readFileSync(TOOLS, "utf8"));
 const { name, parameters } = CHAT_TOOL.function;
 const BARE = '{"name":"read_file","arguments":{"path":"a.txt"}}';
 const LEAK = `<tool_call>${BARE}</tool_call>`;
+const RECOVER = ["--leaked-calls", "recover"];
 
 async function explain(
   input: string | Buffer,
@@ -53,6 +54,16 @@ describe("arguments", () => {
     expect(wrong).toMatchObject({ code: 2, err: expect.stringContaining("read, write, destroy") });
   });
 
+  it("says that a call runs when its open schema allows its extra key", async () => {
+    const open = file(JSON.stringify([{ name, parameters: { ...parameters, additionalProperties: undefined } }]));
+    const explainWith = (tools) => run("explain", "--tools", tools, "--tool", name, file('{"path":"a","zz":1}'));
+    expect(await explainWith(open)).toMatchObject({
+      code: 0,
+      out: expect.stringMatching(/^Would run read_file \(as sent/),
+    });
+    expect(await explainWith(TOOLS)).toMatchObject({ code: 1, out: expect.stringContaining("unrepaired") });
+  });
+
   it("keeps control characters out of the terminal", async () => {
     const { out } = await run("explain", "--tools", TOOLS, "--tool", "\u001b[2J", file("\u001b[2J\r"));
     expect(out).toContain("There is no tool named");
@@ -77,11 +88,26 @@ describe("a reply", () => {
     ["no-call", '{"path":"a"}', "--tool"],
   ])("runs nothing, as %s: %j", async (code, text, words) => {
     const reasons = [{ code, message: expect.stringContaining(words) }];
-    expect(await explain(text)).toMatchObject({ code: 1, calls: [], reasons });
+    expect(await explain(text, RECOVER)).toMatchObject({ code: 1, calls: [], reasons });
+  });
+
+  it("is asked for again by default, and says what recovery would run", async () => {
+    const { code, out } = await run("explain", "--tools", TOOLS, file(`Reading.\n${LEAK}`));
+    expect(code).toBe(1);
+    expect(out).toMatch(
+      /^Nothing would run.*printed as text.*would run: read_file.*asked again \(lost-call\)\n +reminder/s,
+    );
+    expect((await explain(LEAK, ["--ask-again", "off"])).askAgain).toBeUndefined();
   });
 
   it("tells of a call that runs and of one that doesn't", async () => {
-    const { out } = await run("explain", "--tools", TOOLS, file(`Reading.\n${LEAK}\n${LEAK.slice(0, -18)}`));
+    const { out } = await run(
+      "explain",
+      "--tools",
+      TOOLS,
+      ...RECOVER,
+      file(`Reading.\n${LEAK}\n${LEAK.slice(0, -18)}`),
+    );
     expect(out).toMatch(/Would run read_file \(recovered\).*hermes.*Line 3: A call is cut off.*Reading\./s);
   });
 
@@ -100,6 +126,7 @@ it.each([
 ])("decides as the middleware does for %j", async (reply) => {
   const [call] = reply.calls ?? [];
   const { calls, events } = await explain(call?.input ?? reply.text, [
+    ...RECOVER,
     "--model",
     "m",
     ...(call ? ["--tool", call.name] : []),

@@ -100,6 +100,12 @@ describe("valid calls that would change", () => {
     );
   });
 
+  it("don't include one with an extra key that its schema allows, which runs", async () => {
+    const records = [making(called("a", { region: "eu" }, "deploy"), called("b", { ...CLEAN, region: "eu" }))];
+    expect(await counts(records)).toEqual({ clean: 1, declined: 1 });
+    expect(await report(records)).toMatchObject({ runAsSent: 1, validChanges: [] });
+  });
+
   it("include one that --strict would stop", async () => {
     const records = [making(called("a", { region: "eu" }, "deploy"))];
     expect((await report(records)).validChanges).toEqual([]);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import type { Report } from "../../src/cli/stats/report.js";
+import type { StatsReport } from "../../src/cli/stats/report.js";
 import { fileLog } from "../../src/node/index.js";
 import { call, DONE, runAgent } from "../support/agent.js";
 import { ENCODINGS, LOG_V1, run, scratch, TOOLS } from "./support.js";
@@ -21,7 +21,8 @@ const logOf = (records: object[]): string =>
   file(records.map((own) => `${JSON.stringify({ ...BASE, ...own })}\n`).join(""));
 const times = (count: number, make: (at: number) => object): object[] =>
   Array.from({ length: count }, (_, at) => make(at));
-const report = async (...paths: string[]): Promise<Report> => JSON.parse((await run("stats", "--json", ...paths)).out);
+const report = async (...paths: string[]): Promise<StatsReport> =>
+  JSON.parse((await run("stats", "--json", ...paths)).out);
 
 // Users keep their logs. Add a fixture for a new version, and never change this one.
 describe("a stored version 1 log", () => {
@@ -65,6 +66,30 @@ describe("a stored version 1 log", () => {
   it("adds files up, but reads one that is named twice once", async () => {
     expect((await report(LOG_V1, file(STORED), LOG_V1)).lines.events).toBe(34);
   });
+});
+
+it("counts adaptations, loops and the tokens of lost requests, in JSON, text and the dashboard", async () => {
+  const path = file();
+  const usage = { inputTokens: 1200, outputTokens: 7 };
+  const events = [
+    { outcome: "adapted", reason: "prompted" },
+    { outcome: "adapted", reason: "prompted", result: "failed" },
+    ...["begins", "goes-on", "goes-on"].map((reason) => ({ outcome: "loop", reason })),
+    { outcome: "asked", reason: "lost-call", result: "call", usage },
+    { outcome: "phantom", reason: "retried", usage },
+  ];
+  const log = fileLog(path);
+  await Promise.all(events.map((event) => log({ ...BASE, ...event })));
+  expect((await report(path)).applied).toMatchObject({
+    total: { calls: 0 },
+    adapted: [{ model: "m", reason: "prompted", count: 2, failed: 1 }],
+    loops: [{ model: "m", tool: "t", count: 1 }],
+    lostTokens: [{ model: "m", count: 2, inputTokens: 2400, outputTokens: 14 }],
+  });
+  expect((await run("stats", path)).out).toMatch(/m +2 +2,400 +14\n.*m +prompted +2 +1\n.*Loops\n.*m +t +1\n/s);
+  const page = file(undefined, ".html");
+  await run("stats", path, "--html", page);
+  expect(readFileSync(page, "utf8")).toMatch(/>2<.*requests adapted.*>1<.*loops.*2,400.*did not help.*Loops/s);
 });
 
 describe("second chances, answers, effects and tags", () => {

@@ -3,31 +3,28 @@ import { type Command, UsageError } from "../command.js";
 import { parseSchema } from "../explain/answer-schema.js";
 import { explainInput } from "../explain/explanation.js";
 import { explanationText } from "../explain/text.js";
-import { parseToolList } from "../explain/tool-list.js";
 import { nameOf, readText, STDIN } from "../read-text.js";
-import { repairOptionsFrom } from "../repair-flags.js";
+import { REPAIR_FLAGS, REPAIR_HELP, repairOptionsFrom } from "../repair-flags.js";
 import { print, printJson, warn } from "../terminal.js";
+import { readTools, TOOLS_HELP } from "../tools/index.js";
 
 export const explain: Command = {
   summary: "Show what would be done with a call or a reply, and why",
-  help: `Usage: tool-repair explain --tools TOOLS.json [--tool NAME] [FILE]
-       tool-repair explain --schema SCHEMA.json [--tools TOOLS.json] [FILE]
+  help: `Usage: tool-repair explain --tools FILE [--tool NAME] [OPTIONS] [FILE]
+       tool-repair explain --schema SCHEMA.json [--tools FILE] [OPTIONS] [FILE]
 
 Reads the raw text of a model's reply, or with --tool the raw arguments of one call, from FILE
-or standard input. Prints what would run, with the rules and the note, or why nothing would.
-With --schema, the reply is a JSON answer, and it prints what the application would get.
-It decides as the middleware does with leakedCalls: "recover". It never runs a tool.
+or standard input. Prints what would run, with the rules and the note, or why nothing would and
+whether the model would be asked again. With --schema, the reply is a JSON answer, and it prints
+what the application would get. It decides as the middleware does, and calls no tool.
 
 Options:
-  --tools TOOLS.json            The offered tools, as OpenAI, Anthropic or MCP write them
-  --tool NAME                   The tool's name, as the model sent it
-  --schema SCHEMA.json          The JSON Schema of the answer, bare or in a response_format
-  --model ID                    The model's id, since some repairs apply only to some models
-  --tool-effects NAME=EFFECT,…  What tools do: read, write or destroy. * is every other tool.
-                                Otherwise MCP annotations decide, and then the tool's name.
-  --name-aliases NAME=ALIAS,…   More names for a tool
-  --strict                      Refuse a call that can't be repaired
-  --json                        Print JSON
+${TOOLS_HELP}
+  --tool NAME                The tool's name, as the model sent it
+  --schema SCHEMA.json       The JSON Schema of the answer, bare or in a response_format
+  --model ID                 The model's id, since some repairs apply only to some models
+  --json                     Print JSON
+${REPAIR_HELP}
 
 Exit codes: 0 there are calls or an answer, and all are valid or were made so; 1 there is none,
 or one that could not be repaired; 2 wrong arguments or a wrong file.`,
@@ -37,16 +34,7 @@ or one that could not be repaired; 2 wrong arguments or a wrong file.`,
     const { values, positionals } = parseArgs({
       args,
       allowPositionals: true,
-      options: {
-        tools: string,
-        tool: string,
-        schema: string,
-        model: string,
-        "tool-effects": string,
-        "name-aliases": string,
-        strict: boolean,
-        json: boolean,
-      },
+      options: { ...REPAIR_FLAGS, tools: string, tool: string, schema: string, model: string, json: boolean },
     });
     const { tools: list, tool, schema: schemaFile, model = "unknown" } = values;
     const options = repairOptionsFrom(values);
@@ -55,12 +43,12 @@ or one that could not be repaired; 2 wrong arguments or a wrong file.`,
     if (schemaFile !== undefined && tool !== undefined) throw new UsageError("Give --schema or --tool, not both.");
     if (surplus.length > 0) throw new UsageError(`explain reads one file, but was given ${positionals.length}.`);
 
-    const tools = list === undefined ? [] : parseToolList(await readText(list), nameOf(list));
+    const tools = await readTools(list);
     const schema = schemaFile === undefined ? undefined : parseSchema(await readText(schemaFile), nameOf(schemaFile));
     if (path === STDIN && process.stdin.isTTY) warn("Reading standard input. End it with Ctrl-D.");
     // Editors and `echo` add a last newline that the model never sent.
     const input = (await readText(path)).replace(/\r?\n$/, "");
-    const explanation = explainInput({ tools, tool, input, schema, model, options });
+    const explanation = await explainInput({ tools, tool, input, schema, model, options });
     if (values.json) printJson(explanation);
     else print(explanationText(explanation, input));
     const results = explanation.answer ? [explanation.answer] : explanation.calls;

@@ -1,6 +1,6 @@
 import { isRecord } from "../../json/value.js";
 import { UsageError } from "../command.js";
-import { parseJson } from "./tool-list.js";
+import { parseJson } from "../tools/tool-list.js";
 
 /** The keys that lead from a request to its answer's schema, in each API. None is an object in a schema itself. */
 const HOLDERS = ["response_format", "json_schema", "output_config", "output_format", "text", "format", "schema"];

@@ -21,7 +21,14 @@ const MESSAGES: Record<Exclude<PassedOver["reason"], "unknown-tool">, string> = 
   damaged: "A call is damaged, so there is no telling where its values end.",
   "among-text": "A call has no marker. Such a call runs only as the whole reply, with no text or code fence round it.",
 };
-const DOUBTS = "it may be part of a call, a quotation or a discarded thought, or rest on a made-up result";
+/** By the event's reason. The scanner says more exactly why a call could not be read at all. */
+const NOT_RUN: Partial<Record<NonNullable<RepairEvent["reason"]>, string>> = {
+  "not-enabled": "it is printed as text",
+  "not-allowed": "the options don't let text run that tool",
+  copy: "it repeats the call before it",
+  doubtful:
+    "it has more text round it than its tool's effect allows, or may be part of a call, a quotation or a discarded thought",
+};
 const NOT_ALL =
   "The calls have no marker, so they run only if all of them can, and one is a repeat or can't be checked.";
 const NO_ANSWER: Record<string, string> = {
@@ -42,11 +49,12 @@ export function reasonsInEvent({ outcome, reason, tool, grammar, effect, answer,
     const why = `The tool's effect stopped the call: ${tool ?? "it"} is taken to ${effect}, and the repair may lose something.`;
     return [{ code: reason, message: `${why} If the effect is wrong, set toolEffects (here, --tool-effects).` }];
   }
-  if (outcome !== "stripped" || reason === undefined) return [];
   if (reason === "debris")
     return [{ code: reason, message: `A stray ${grammar} marker holds no call, and is removed.` }];
-  const why = reason === "copy" ? "it repeats the call before it" : DOUBTS;
-  return [{ code: reason, message: `A ${grammar} call to ${tool} is removed, because ${why}.` }];
+  const why = (outcome === "stripped" || outcome === "ignored") && reason && NOT_RUN[reason];
+  if (!why) return [];
+  const fate = outcome === "stripped" ? "is removed" : "does not run";
+  return [{ code: reason, message: `A ${grammar} call to ${tool} ${fate}, because ${why}.` }];
 }
 
 /** Asks the scanner why it leaves calls in this reply alone. `hasRun` says that some call of the reply runs. */

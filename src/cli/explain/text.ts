@@ -3,19 +3,31 @@ import type { ExplainedAnswer, ExplainedCall, Explanation } from "./explanation.
 
 const LABEL_WIDTH = 11;
 
-export function explanationText({ calls, answer, text, reasons }: Explanation, input: string): string {
+export function explanationText({ calls, answer, askAgain, text, reasons }: Explanation, input: string): string {
   if (answer) return answerText(answer, reasons);
   const heading = calls.length === 0 ? paint("red", "Nothing would run") : paint("yellow", "Also");
   const why = reasons.length > 0 && [heading, ...reasons.map(({ message }) => `  ${printable(message)}`)].join("\n");
   const rest =
     text !== input && text?.trim() && `${paint("bold", "The user would read")}\n  ${indented(text.trim(), 2)}`;
-  return [...calls.map(callText), why, rest].filter(Boolean).join("\n\n");
+  const again =
+    askAgain &&
+    section(`${paint("yellow", "The model would be asked again")} (${askAgain.reason})`, {
+      reminder: askAgain.reminder,
+    });
+  return [...calls.map(callText), why, again, rest].filter(Boolean).join("\n\n");
 }
 
 function callText({ outcome, valid, tool, input, rules, grammar, note, error }: ExplainedCall): string {
-  const heading = `${verdictOf(valid, outcome)} ${printable(tool)} (${outcome})`;
-  const ownNote = note === error ? undefined : note;
-  return section(heading, { arguments: input, grammar, rules: rules.join(", "), note: ownNote, error });
+  const how = valid && outcome === "declined" ? "as sent" : outcome;
+  const heading = `${verdictOf(valid, outcome)} ${printable(tool)} (${how})`;
+  const ownNote = note === error && !valid ? undefined : note;
+  return section(heading, {
+    arguments: input,
+    grammar,
+    rules: rules.join(", "),
+    note: ownNote,
+    error: valid ? undefined : error,
+  });
 }
 
 function answerText(

@@ -6,21 +6,23 @@ import type { ToolDefinition } from "../../base/tool.js";
 import type { Step } from "../../request/history/past.js";
 import { toolsThatRan } from "../../request/history/results.js";
 import type { TurnRequest } from "../../request/request.js";
-import { hasBlock, type Reply, replyIn, resultsIn } from "./formats.js";
+import { withSwitchedOff } from "../../request/switched-off.js";
+import type { SavedReply } from "../dry-run.js";
 import { plainMessages } from "./messages.js";
-import { type Offer, offerIn } from "./offered.js";
+import { offerIn, type SavedOffer } from "./offered.js";
+import { hasBlock, replyIn, resultsIn } from "./replies.js";
 import { modelIn, type Saved, timeIn } from "./saved.js";
 import type { Occasion, Seen } from "./seen.js";
 
 /** For a file that doesn't say. */
-export interface Defaults {
+export interface ReplayDefaults {
   readonly tools: readonly ToolDefinition[];
   readonly model: string;
 }
 
-export interface Exchange {
+export interface SavedTurn {
   readonly request: TurnRequest;
-  readonly reply: Reply;
+  readonly reply: SavedReply;
   /** Whether the conversation's results show that a name was a real tool's when this reply was made. */
   ran(toolName: string): boolean;
   readonly time: number | undefined;
@@ -29,26 +31,26 @@ export interface Exchange {
 const THOUGHT = /reasoning|thinking/;
 
 /** What the replies of one conversation share. */
-interface Shared {
+interface Conversation {
   readonly messages: readonly Fields[];
   readonly model: string;
   /** The pipeline asks only which tools have run. One step for each keeps a long conversation linear. */
   readonly ran: Map<string, Step>;
-  offer(): Offer;
+  offer(): SavedOffer;
   contextAt(message: number): Occasion["context"];
 }
 
-export function* exchangesIn(saved: Saved, seen: Seen, defaults: Defaults): Generator<Exchange> {
-  const { body, response, origin = "" } = saved;
+export function* turnsIn(saved: Saved, seen: Seen, defaults: ReplayDefaults): Generator<SavedTurn> {
+  const { response, origin = "" } = saved;
   const messages = plainMessages(saved.messages);
   const digestAt = prefixDigests(messages.map(lasting));
-  let offer: Offer | undefined;
-  const shared: Shared = {
+  let offer: SavedOffer | undefined;
+  const shared: Conversation = {
     messages,
     model: saved.model ?? modelIn(response?.body ?? {}) ?? defaults.model,
     ran: new Map(),
     offer() {
-      offer ??= offerIn(body, defaults.tools);
+      offer ??= offerIn(saved, defaults.tools);
       return offer;
     },
     contextAt: (at) => () => `${saved.model} ${origin} ${digestAt(at)}`,
@@ -57,16 +59,21 @@ export function* exchangesIn(saved: Saved, seen: Seen, defaults: Defaults): Gene
   yield* inResponse(saved, shared, seen);
 }
 
-function* inHistory({ body, time }: Saved, shared: Shared, seen: Seen): Generator<Exchange> {
+function* inHistory(
+  { body, time, isOneStep, hasMoreTools }: Saved,
+  shared: Conversation,
+  seen: Seen,
+): Generator<SavedTurn> {
   const { messages, model, ran } = shared;
   for (const [at, message] of messages.entries()) {
     const whole = replyIn(message, body);
     if (!whole) continue;
     const firstRuns = firstRunsIn(whole, ran, messages, at);
-    const reply = seen.fresh(whole, { context: shared.contextAt(at) });
+    const reply = !isOneStep && seen.fresh(whole, { context: shared.contextAt(at) });
     if (reply) {
       // The rest of the offer, such as `tool_choice`, holds only for the request's own response.
-      const { tools } = shared.offer();
+      const { tools: listed } = shared.offer();
+      const tools = hasMoreTools && listed.length > 0 ? [...withSwitchedOff(listed, [...firstRuns.values()])] : listed;
       // With steps and no tools, it would pass for a last turn on which none were offered.
       const steps = (): Step[] => (tools.length > 0 ? [...ran.values()] : []);
       const request = { modelId: modelIn(message) ?? model, tools, steps };
@@ -76,7 +83,7 @@ function* inHistory({ body, time }: Saved, shared: Shared, seen: Seen): Generato
   }
 }
 
-function* inResponse({ body, response, time }: Saved, shared: Shared, seen: Seen): Generator<Exchange> {
+function* inResponse({ body, response, time }: Saved, shared: Conversation, seen: Seen): Generator<SavedTurn> {
   if (!response) return;
   for (const [choice, whole] of response.replies(body).entries()) {
     const stamp = JSON.stringify([response.body.id, response.body.created, time, choice]);
@@ -98,7 +105,7 @@ function lasting(message: Fields): unknown {
 
 /** The tools that ran for the first time after the reply at `at`. */
 function firstRunsIn(
-  { parts }: Reply,
+  { parts }: SavedReply,
   ran: ReadonlyMap<string, Step>,
   messages: readonly Fields[],
   at: number,

@@ -2,7 +2,7 @@
 
 import { clip } from "../../calls/messages/wording.js";
 import type { CallEnd } from "../../driver/parts.js";
-import type { Finding, Judgement } from "./judge.js";
+import type { ReplayedEvent, ReplayedTurn } from "./replayer.js";
 
 export interface Example {
   readonly heading: string;
@@ -19,14 +19,14 @@ export class Examples {
 
   constructor(private readonly most: number) {}
 
-  offer(finding: Finding, text: Judgement["text"], place: string): void {
-    const { outcome, rules, grammar, reason, issues, tool, model } = finding.event;
+  offer(replayed: ReplayedEvent, text: ReplayedTurn["text"], place: string): void {
+    const { outcome, rules, grammar, reason, issues, tool, model } = replayed.event;
     const causes = [grammar, ...rules, reason].filter(Boolean).join(", ");
     const kind = `${causes} ${issues[0]?.code}`;
     const kept = this.byOutcome.get(outcome) ?? new Map<string, Example>();
     if (kept.size >= this.most || kept.has(kind)) return;
     const heading = [outcome, tool, causes && `(${causes})`, `from ${model}, at ${place}`].filter(Boolean).join(" ");
-    this.byOutcome.set(outcome, kept.set(kind, { heading, lines: linesOf(finding, text) }));
+    this.byOutcome.set(outcome, kept.set(kind, { heading, lines: linesOf(replayed, text) }));
   }
 
   all(): Example[] {
@@ -34,7 +34,7 @@ export class Examples {
   }
 }
 
-function linesOf({ event, sent, outgoing }: Finding, text: Judgement["text"]): Example["lines"] {
+function linesOf({ event, sent, outgoing }: ReplayedEvent, text: ReplayedTurn["text"]): Example["lines"] {
   const runs = event.outcome === "repaired" || event.outcome === "recovered" ? outgoing.slice(0, 3) : [];
   const error = outgoing[0]?.record?.error;
   const before = sent ? callText(sent) : text.before;

@@ -2,14 +2,14 @@ import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { STDIN } from "../read-text.js";
 
-export interface Input {
+export interface InputFile {
   readonly path: string;
   /** The user named it. Otherwise it was found in a folder, where a file of another kind is no mistake. */
   readonly isNamed: boolean;
 }
 
-export interface Inputs {
-  readonly files: readonly Input[];
+export interface InputFiles {
+  readonly files: readonly InputFile[];
   /** How many files in folders were passed over for their names. */
   readonly passedOver: number;
 }
@@ -18,8 +18,8 @@ export interface Inputs {
 const JSON_NAME = /\.(?:json|jsonl|ndjson|log)(?:\.|$)/i;
 
 /** The files behind the paths, each once. A path that can't be opened stays in, so that reading it says why. */
-export async function findInputs(paths: readonly string[], toolList: string | undefined): Promise<Inputs> {
-  const files = new Map<string, Input>();
+export async function findInputs(paths: readonly string[], toolList: string | undefined): Promise<InputFiles> {
+  const files = new Map<string, InputFile>();
   let passedOver = 0;
   for (const named of paths) {
     for await (const path of filesAt(named)) {
@@ -47,7 +47,8 @@ async function* filesAt(path: string): AsyncGenerator<string> {
   }
   entries.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
   for (const entry of entries) {
-    if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
+    const isHidden = entry.name.startsWith(".") && entry.name !== ".devtools";
+    if (isHidden || entry.name === "node_modules") continue;
     const inner = join(path, entry.name);
     // A link to a folder may lead in a ring, and a pipe may never end.
     if (entry.isDirectory()) yield* filesAt(inner);

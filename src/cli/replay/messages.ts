@@ -1,6 +1,8 @@
-// Two formats don't have one message for each reply. These are put into that shape first.
+// Three formats don't have one message for each reply. These are put into that shape first.
 import { type Fields, fieldsOf, listOf, stringOf } from "../../apis/http/fields.js";
-import { hasBlock } from "./formats.js";
+import { hasBlock } from "./replies.js";
+
+const GEN_AI_CALLS: unknown[] = ["tool_call", "tool_call_response"];
 
 export function plainMessages(messages: readonly unknown[]): Fields[] {
   const plain: Fields[] = [];
@@ -8,7 +10,7 @@ export function plainMessages(messages: readonly unknown[]): Fields[] {
   for (const message of messages.map(fieldsOf).map(withRole)) {
     if (!isOutputItem(message)) {
       output = undefined;
-      for (const one of Array.isArray(message.parts) ? fromUiMessage(message) : [message]) plain.push(one);
+      for (const one of Array.isArray(message.parts) ? fromParts(message) : [message]) plain.push(one);
     } else if (output) output.push(message);
     else {
       output = [message];
@@ -28,9 +30,34 @@ export function withRole(message: Fields): Fields {
 }
 
 /** On the Responses API, one reply is a run of items. */
-function isOutputItem({ type, role, content }: Fields): boolean {
+export function isOutputItem({ type, role, content }: Fields): boolean {
   if (role === undefined) return type === "reasoning" || stringOf(type).endsWith("_call");
   return role === "assistant" && listOf(content).some((part) => fieldsOf(part).type === "output_text");
+}
+
+function fromParts(message: Fields): Fields[] {
+  const parts = listOf(message.parts).map(fieldsOf);
+  const isGenAi =
+    "finish_reason" in message || parts.some((part) => "content" in part || GEN_AI_CALLS.includes(part.type));
+  return isGenAi ? fromGenAi(message, parts) : fromUiMessage(message);
+}
+
+/** A message of OpenTelemetry's `gen_ai` conventions. Its results have no flag for a failure, like those of chat. */
+function fromGenAi({ role, finish_reason: stopReason }: Fields, parts: readonly Fields[]): Fields[] {
+  const isResult = ({ type }: Fields): boolean => type === "tool_call_response";
+  const content = parts
+    .filter((part) => !isResult(part))
+    .map(({ type, id, name, arguments: input, content: text }) =>
+      type === "tool_call" ? { type: "tool-call", toolCallId: id, toolName: name, input } : { type, text },
+    );
+  const results = parts.filter(isResult).map(({ id, response = "" }) => {
+    return {
+      role: "tool",
+      tool_call_id: id,
+      content: typeof response === "string" ? response : JSON.stringify(response),
+    };
+  });
+  return content.length === 0 && results.length > 0 ? results : [{ role, content, stopReason }, ...results];
 }
 
 /** One of the AI SDK's UI messages holds every step of a turn, with the results. */
@@ -63,8 +90,8 @@ function callOf(part: Fields): Fields {
   return { ...part, type: "tool-call", toolName, input: part.rawInput ?? part.input };
 }
 
-function resultOf({ toolCallId, state, errorText }: Fields): Fields[] {
+function resultOf({ toolCallId, state, errorText, output: value }: Fields): Fields[] {
   if (state !== "output-available" && state !== "output-error") return [];
-  const output = state === "output-error" ? { type: "error-text", value: errorText } : { type: "text", value: "" };
+  const output = state === "output-error" ? { type: "error-text", value: errorText } : { type: "json", value };
   return [{ type: "tool-result", toolCallId, output }];
 }

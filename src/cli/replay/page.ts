@@ -1,16 +1,27 @@
 import { dashboard } from "../stats/dashboard.js";
 import type { Summary } from "../stats/summary.js";
-import { figureNotices, type ReplayReport, readingNotices, validChangeTable } from "./report.js";
-import type { Run } from "./run.js";
+import {
+  askedAgainTable,
+  figureNotices,
+  type ReplayReport,
+  readingNotices,
+  turnFigures,
+  validChangeTable,
+} from "./report.js";
+import type { ReplayRun } from "./run.js";
 
 /** The dashboard of `stats`, as it would be after these calls in observe mode. */
-export function replayPage(run: Run, report: ReplayReport, summary: Summary | null): string {
+export function replayPage(run: ReplayRun, report: ReplayReport, summary: Summary | null): string {
   const notices = [
     ...readingNotices(run),
-    ...figureNotices(report, run.findings),
+    ...turnFigures(report),
+    ...figureNotices(report, run),
     summary !== null && report.validChanges.length === 0 && "No valid call would change.",
     summary !== null && run.hasFileTimes && "Calls that were saved with no time are shown at the time of their file.",
   ].filter((notice) => notice !== false);
-  const lines = { events: run.findings.calls, unreadable: run.badLineCount, laterVersion: 0 };
-  return dashboard({ version: 1, lines, notices, applied: null, observed: summary }, [validChangeTable(report)]);
+  const lines = { events: run.results.calls, unreadable: run.badLineCount, laterVersion: 0 };
+  return dashboard({ version: 1, lines, notices, applied: null, observed: summary, advice: report.advice }, [
+    validChangeTable(report),
+    askedAgainTable(report),
+  ]);
 }

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { count } from "../stats/layout.js";
+import { count } from "../stats/figures.js";
 import { printable } from "../terminal.js";
-import type { FilePlace } from "./findings.js";
+import type { FilePlace } from "./results.js";
 
 const INTERVAL_MS = 100;
 const CLEAR_LINE = "\r\u001b[K";

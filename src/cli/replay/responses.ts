@@ -4,7 +4,9 @@ import { SseReader } from "../../apis/http/sse.js";
 import type { Wire } from "../../apis/http/wire.js";
 import type { Part } from "../../driver/parts.js";
 import { isRecord } from "../../json/value.js";
-import { type Reply, replyIn, withTextArguments } from "./formats.js";
+import type { SavedReply } from "../dry-run.js";
+import { plainMessages } from "./messages.js";
+import { replyIn, withTextArguments } from "./replies.js";
 import { WIRES } from "./wires.js";
 
 export interface LoggedResponse {
@@ -13,7 +15,7 @@ export interface LoggedResponse {
   /** It is an API's own answer, which nothing else looks like. A bare message or error is not. */
   readonly isCompletion: boolean;
   /** One for each choice. */
-  replies(request: Fields): Reply[];
+  replies(request: Fields): SavedReply[];
 }
 
 export function asResponse(value: unknown): LoggedResponse | undefined {
@@ -32,6 +34,14 @@ export function asResponse(value: unknown): LoggedResponse | undefined {
   if (!isRecord(value.error)) return undefined;
   const finish: Part = { type: "finish", reason: "", failure: { error: value } };
   return logged(false, () => [{ parts: [finish], needs: WIRES.chat.needs }]);
+}
+
+/** The replies among the messages that a trace has for one request. `id` tells it from another with the same ones. */
+export function responseOfMessages(messages: readonly unknown[], id: unknown): LoggedResponse | undefined {
+  if (messages.length === 0) return undefined;
+  const replies = (request: Fields): SavedReply[] =>
+    plainMessages(messages).flatMap((message) => replyIn(message, request) ?? []);
+  return { body: { id }, isCompletion: false, replies };
 }
 
 function wireOfWhole({ choices, object, output, type, role, stop_reason: reason }: Fields): Wire | undefined {
@@ -64,7 +74,7 @@ function asStream(events: readonly string[]): LoggedResponse | undefined {
   const wire = wireOfEvent(first);
   if (!wire) return undefined;
   const body = fieldsOf(first.message ?? first.response ?? first);
-  const replies = (request: Fields): Reply[] => {
+  const replies = (request: Fields): SavedReply[] => {
     const decoder = wire.encoder(request).decoder();
     const parts = [...events.flatMap((data) => decoder.push({ raw: `data: ${data}\n\n`, data })), ...decoder.end()];
     const choices = new Set(parts.flatMap((part) => (part.type === "finish" ? [part.choice] : [])));

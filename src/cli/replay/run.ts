@@ -1,12 +1,12 @@
 import { UsageError } from "../command.js";
 import { nameOf, PLAIN_TEXT } from "../read-text.js";
-import { type Defaults, exchangesIn } from "./conversation.js";
-import { type Input, timeOfFile } from "./files.js";
-import { type FilePlace, Findings } from "./findings.js";
+import { type ReplayDefaults, turnsIn } from "./conversation.js";
+import { type InputFile, timeOfFile } from "./files.js";
+import { Formats } from "./formats/index.js";
 import { readValues } from "./json-values.js";
-import type { Judge } from "./judge.js";
-import { Records } from "./records.js";
-import type { Saved } from "./saved.js";
+import type { Replayer } from "./replayer.js";
+import { type FilePlace, ReplayResults } from "./results.js";
+import type { Located, RecordPlace, Saved } from "./saved.js";
 import { Seen } from "./seen.js";
 
 /** `fault` completes a sentence that starts with the place. */
@@ -20,19 +20,30 @@ export interface SkippedFile {
   readonly cause: string;
 }
 
+/** What is known of the file that is being read. */
+interface FileState {
+  readonly name: string;
+  readonly time: number;
+  isUsed: boolean;
+  hasJson: boolean;
+  readonly bad: BadLine[];
+  badCount: number;
+}
+
 const MAX_BAD_LINES_KEPT = 100;
-const NO_CONVERSATION = 'holds no conversation. Expected a request with "messages", a list of messages or a pi session';
 
 export function lineText({ line, item }: FilePlace): string {
   return item === undefined ? `line ${line}` : `item ${item} of the list at line ${line}`;
 }
 
 /** Replays files one after another. A call that is in several of them counts once. */
-export class Run {
-  readonly findings = new Findings();
+export class ReplayRun {
+  readonly results = new ReplayResults();
   readonly skipped: SkippedFile[] = [];
   /** The first few. */
   readonly badLines: BadLine[] = [];
+  /** The programs whose usual tools stood in for those that their files don't hold. */
+  readonly assumedTools = new Set<string>();
   badLineCount = 0;
   files = 0;
   /** Some replies carried no time, and were given their file's. */
@@ -40,65 +51,83 @@ export class Run {
   private readonly seen = new Seen();
 
   constructor(
-    private readonly judge: Judge,
-    private readonly defaults: Defaults,
+    private readonly replayer: Replayer,
+    private readonly defaults: ReplayDefaults,
     private readonly onProgress: (place: FilePlace, calls: number) => void,
   ) {}
 
-  async read({ path, isNamed }: Input): Promise<void> {
-    const file = nameOf(path);
-    const { isUsed, bad, badCount, failure } = await this.readFile(path, file);
-    if (failure !== undefined || !isUsed) {
-      const why = bad[0] ? `${lineText(bad[0])} ${bad[0].fault}` : "it holds no messages";
-      this.skipped.push({ file, isNamed, cause: failure ?? `Can't use ${file}: ${why}. ${PLAIN_TEXT}.` });
-    }
-    if (!isUsed) return;
-    this.files++;
-    this.badLineCount += badCount;
-    this.badLines.push(...bad.slice(0, MAX_BAD_LINES_KEPT - this.badLines.length));
+  get recovers(): boolean {
+    return this.replayer.settings.leakedCalls === "recover";
   }
 
-  private async readFile(path: string, file: string) {
-    const read = { isUsed: false, bad: [] as BadLine[], badCount: 0, failure: undefined as string | undefined };
-    const fileTime = await timeOfFile(path);
-    const addBad = (line: BadLine): void => {
-      if (read.badCount++ < MAX_BAD_LINES_KEPT) read.bad.push(line);
-    };
-    const guarded = (place: FilePlace, work: () => void): void => {
-      try {
-        work();
-      } catch (error) {
-        if (!(error instanceof RangeError)) throw error;
-        addBad({ ...place, fault: "is nested too deeply to read" });
-      }
-    };
-    const records = new Records({
-      conversation: (saved, at) => {
-        read.isUsed = true;
-        const place = { file, ...at };
-        guarded(place, () => this.replay(saved, place, fileTime));
-      },
-      other: (at) => addBad({ file, ...at, fault: NO_CONVERSATION }),
-    });
+  async read({ path, isNamed }: InputFile): Promise<void> {
+    const [name, time] = [nameOf(path), await timeOfFile(path)];
+    const file: FileState = { name, time, isUsed: false, hasJson: false, bad: [], badCount: 0 };
+    const failure = await this.readFile(path, file);
+    if (failure !== undefined || !file.isUsed)
+      this.skipped.push({ file: name, isNamed, cause: failure ?? whyUnused(file) });
+    if (!file.isUsed) return;
+    this.files++;
+    this.badLineCount += file.badCount;
+    this.badLines.push(...file.bad.slice(0, MAX_BAD_LINES_KEPT - this.badLines.length));
+  }
+
+  /** Resolves to the message for a file that could not be read to its end. */
+  private async readFile(path: string, file: FileState): Promise<string | undefined> {
+    const formats = new Formats();
+    let failure: string | undefined;
+    let line = 1;
     try {
-      await readValues(path, {
-        value: (value, line) => guarded({ file, line }, () => records.push(value, { line })),
-        fault: (fault, line) => addBad({ file, line, fault }),
-      });
+      for await (const values of readValues(path)) {
+        for (const read of values) {
+          ({ line } = read);
+          file.hasJson ||= "value" in read;
+          if ("fault" in read) addBadLine(file, { line }, read.fault);
+          else await this.take(formats.read(read.value, { line }), file, line);
+        }
+      }
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
-      read.failure = error.message;
+      failure = error.message;
     }
-    records.flush();
-    return read;
+    await this.take(formats.end(), file, line);
+    return failure;
   }
 
-  private replay(saved: Saved, place: FilePlace, fileTime: number): void {
-    for (const exchange of exchangesIn(saved, this.seen, this.defaults)) {
-      this.hasFileTimes ||= exchange.time === undefined;
-      this.findings.add(this.judge.judge(exchange), place, exchange.time ?? fileTime);
-      this.onProgress(place, this.findings.calls);
+  private async take(records: Iterable<Located>, file: FileState, line: number): Promise<void> {
+    const skipIfTooDeep = (error: unknown, place: RecordPlace): void => {
+      if (!(error instanceof RangeError)) throw error;
+      addBadLine(file, place, "is nested too deeply to read");
+    };
+    try {
+      for (const record of records) {
+        const { place } = record;
+        if ("fault" in record) addBadLine(file, place, record.fault);
+        else await this.replay(record.saved, place, file).catch((error) => skipIfTooDeep(error, place));
+      }
+    } catch (error) {
+      skipIfTooDeep(error, { line });
     }
-    this.onProgress(place, this.findings.calls);
   }
+
+  private async replay(saved: Saved, at: RecordPlace, file: FileState): Promise<void> {
+    const place = { file: file.name, ...at };
+    file.isUsed = true;
+    if (saved.assumedToolsOf) this.assumedTools.add(saved.assumedToolsOf);
+    for (const turn of turnsIn(saved, this.seen, this.defaults)) {
+      this.hasFileTimes ||= turn.time === undefined;
+      this.results.add(await this.replayer.replay(turn), place, turn.time ?? file.time);
+      this.onProgress(place, this.results.calls);
+    }
+    this.onProgress(place, this.results.calls);
+  }
+}
+
+function addBadLine(file: FileState, place: RecordPlace, fault: string): void {
+  if (file.badCount++ < MAX_BAD_LINES_KEPT) file.bad.push({ file: file.name, ...place, fault });
+}
+
+function whyUnused({ name, bad: [first], hasJson }: FileState): string {
+  if (!first) return `Can't use ${name}: it holds no messages.`;
+  return `Can't use ${name}: ${lineText(first)} ${first.fault}.${hasJson ? "" : ` ${PLAIN_TEXT}.`}`;
 }

@@ -4,7 +4,7 @@ import { digest } from "../../apis/http/digest.js";
 import { MAX_DEPTH } from "../../base/limits.js";
 import type { CallEnd, Part } from "../../driver/parts.js";
 import { canonical, isHazardous, parseStrict } from "../../json/value.js";
-import type { Reply } from "./formats.js";
+import { type SavedReply, textOfReply } from "../dry-run.js";
 
 export interface Occasion {
   /** Stands for the model and the conversation up to the reply. */
@@ -21,7 +21,7 @@ export class Seen {
   private readonly digests = new Set<string>();
 
   /** The reply without the calls that have been counted, or nothing if none of it is new. */
-  fresh(reply: Reply, { context, stamp }: Occasion): Reply | undefined {
+  fresh(reply: SavedReply, { context, stamp }: Occasion): SavedReply | undefined {
     const calls = reply.parts.filter((part) => part.type === "call");
     const keys = calls.length > 0 ? calls.map((call, at) => keyOf(call, at, context)) : [textKey(reply, context)];
     const isNew = keys.map((key) => this.add(key));
@@ -59,10 +59,6 @@ function keyOf(call: CallEnd, position: number, context: Occasion["context"]): s
   return `${hasRandomId(call) ? "" : `${context()} ${position}`} ${id} ${toolName} ${same}`;
 }
 
-function textKey(reply: Reply, context: Occasion["context"]): string {
+function textKey(reply: SavedReply, context: Occasion["context"]): string {
   return `${context()} ${textOfReply(reply.parts).trim()}`;
-}
-
-export function textOfReply(parts: readonly Part[]): string {
-  return parts.map((part) => (part.type === "text" ? part.text : "")).join("");
 }

@@ -1,4 +1,5 @@
-import { count, minuteOf, percent } from "./layout.js";
+import { count, percent } from "./figures.js";
+import { minuteOf } from "./layout.js";
 import { html, type Markup } from "./markup.js";
 import type { ModelRow, Summary } from "./summary.js";
 

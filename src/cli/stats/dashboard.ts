@@ -1,5 +1,7 @@
+import { ADVICE_TITLE } from "./advice.js";
 import { rateChart } from "./chart.js";
-import { count, percent, sectionsOf, spanOf, type Table, tablesOf } from "./layout.js";
+import { count, percent } from "./figures.js";
+import { sectionsOf, spanOf, type Table, tablesOf } from "./layout.js";
 import { html, type Markup } from "./markup.js";
 import type { StatsReport } from "./report.js";
 import { STYLE } from "./style.js";
@@ -22,6 +24,7 @@ ${STYLE}
 <body>
 <h1>Tool call repairs</h1>
 ${report.notices.map(notice)}
+${report.advice.length > 0 && card(ADVICE_TITLE, html`${report.advice.map((line) => html`<p>${line}</p>`)}`)}
 ${more.map(tableCard)}
 ${sections.length > 0 ? sections : html`<p>No events.</p>`}
 </body>
@@ -46,8 +49,9 @@ ${share("unfixed", "declined, refused or stripped", unrepairedRate, declined + r
 ${card("Repair rate per model", rateChart(summary))}
 ${topFaults(summary)}
 ${[tables.models, tables.asked].map(tableCard)}
+<div class="row">${[tables.lostTokens, tables.adapted, tables.loops].map(tableCard)}</div>
 <div class="row">${[tables.rejected, tables.ignored].map(tableCard)}</div>
-${[tables.unrepaired, tables.tools, tables.tags].map(tableCard)}
+${[tables.unrepaired, tables.unknownKeys, tables.tools, tables.tags].map(tableCard)}
 <div class="row">${[tables.rules, tables.grammars, tables.effects].map(tableCard)}</div>
 <div class="row">${[tables.answers, tables.answerFaults].map(tableCard)}</div>
 ${tableCard(tables.others)}
@@ -55,9 +59,11 @@ ${tableCard(tables.others)}
 }
 
 /** Those of which the log has any. */
-function otherFigures({ asked, rejected, ignored, answers }: Summary): Markup[] {
+function otherFigures({ asked, adapted, loops, rejected, ignored, answers }: Summary): Markup[] {
   const figures = [
     ["", sum(asked, "count"), "second requests"],
+    ["", sum(adapted, "count"), "requests adapted"],
+    ["unfixed", sum(loops, "count"), "loops"],
     ["fixed", sum(rejected, "recovered"), "rejected, then recovered"],
     ["fixed", sum(answers, "repaired"), "JSON answers repaired"],
     ["unfixed", sum(ignored, "count"), "calls in text, ignored"],

@@ -1,6 +1,7 @@
+import { count, percent } from "./figures.js";
 import { CALL_KINDS, OTHER_KINDS } from "./log-record.js";
 import type { StatsReport } from "./report.js";
-import type { Named, ShareRow, Summary } from "./summary.js";
+import type { NamedFigures, ShareRow, Summary } from "./summary.js";
 
 /** A table that the terminal and the dashboard both show. */
 export interface Table {
@@ -40,7 +41,7 @@ export function tablesOf(summary: Summary) {
   } satisfies Record<string, Table>;
 }
 
-function outcomeTable(title: string, label: string, rows: readonly Named[]): Table {
+function outcomeTable(title: string, label: string, rows: readonly NamedFigures[]): Table {
   return table(title, [label, "calls", ...CALL_KINDS, "repair rate", "unrepaired"], rows, (row) => [
     row.name,
     ...[row.calls, ...CALL_KINDS.map((kind) => row[kind])].map(count),
@@ -71,8 +72,16 @@ function unrepairedTable({ unrepaired }: Summary): Table {
   );
 }
 
-function breakdownTables({ effects, asked, rejected, ignored, answers, answerFaults }: Summary) {
+function breakdownTables(summary: Summary) {
+  const { effects, unknownKeys, asked, lostTokens, adapted, loops, rejected, ignored, answers, answerFaults } = summary;
   return {
+    unknownKeys: table(
+      "Unknown keys",
+      ["tool", "key", "missing beside it", "calls"],
+      unknownKeys,
+      (row) => [row.tool, row.key, row.missing, count(row.count)],
+      [0, 1, 2],
+    ),
     effects: table(
       "Repairs that a tool's effect stopped",
       ["tool", "effect", "calls"],
@@ -87,6 +96,20 @@ function breakdownTables({ effects, asked, rejected, ignored, answers, answerFau
       (row) => [row.model, row.reason, ...[row.count, row.call, row.answer, row.failed].map(count)],
       [0, 1],
     ),
+    lostTokens: table(
+      "Tokens of the requests that were asked again",
+      ["model", "requests", "input", "output"],
+      lostTokens,
+      (row) => [row.model, ...[row.count, row.inputTokens, row.outputTokens].map(count)],
+    ),
+    adapted: table(
+      "Requests that were adapted",
+      ["model", "adaptation", "requests", "did not help"],
+      adapted,
+      (row) => [row.model, row.reason, count(row.count), count(row.failed)],
+      [0, 1],
+    ),
+    loops: table("Loops", ["model", "tool", "loops"], loops, (row) => [row.model, row.tool, count(row.count)], [0, 1]),
     rejected: table(
       "Rejected by the server",
       ["model", "recovered", "asked again", "error passed on"],
@@ -114,17 +137,6 @@ function breakdownTables({ effects, asked, rejected, ignored, answers, answerFau
   };
 }
 
-export function count(value: number): string {
-  return value.toLocaleString("en-US");
-}
-
-/** Rounding never turns some into none, or most into all. */
-export function percent(rate: number | null): string {
-  if (rate === null) return "n/a";
-  if (rate > 0 && rate < 0.001) return "<0.1%";
-  return rate < 1 && rate > 0.999 ? ">99.9%" : `${(rate * 100).toFixed(1)}%`;
-}
-
 export function minuteOf(time: string): string {
   return time.slice(0, 16).replace("T", " ");
 }
@@ -133,7 +145,7 @@ export function spanOf({ from, to }: Summary): string {
   return `${minuteOf(from)} to ${minuteOf(to)} UTC`;
 }
 
-function table<Row>(
+export function table<Row>(
   title: string,
   head: readonly string[],
   rows: readonly Row[],

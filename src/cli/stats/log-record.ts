@@ -4,8 +4,18 @@ import { LOG_VERSION } from "../../node/log-line.js";
 
 /** What can become of a call. Each call has one of these, so they add up to the number of calls. */
 export const CALL_KINDS = ["clean", "repaired", "recovered", "declined", "refused", "stripped"] as const;
-/** Events with no call, with a call that is counted elsewhere, or with one that was never judged. */
-export const OTHER_KINDS = ["phantom", "debris", "copy", "limit", "error", "ignored", "asked"] as const;
+/** Events about a request, with no call, with a call that is counted elsewhere, or with one that was never judged. */
+export const OTHER_KINDS = [
+  "phantom",
+  "debris",
+  "copy",
+  "limit",
+  "error",
+  "ignored",
+  "asked",
+  "adapted",
+  "loop",
+] as const;
 export type CallKind = (typeof CALL_KINDS)[number];
 export type OtherKind = (typeof OTHER_KINDS)[number];
 
@@ -21,17 +31,25 @@ export interface LogRecord {
   readonly reason: string | undefined;
   readonly effect: string | undefined;
   readonly result: string | undefined;
-  /** One phrase for each. */
-  readonly issues: readonly string[];
+  readonly issues: readonly LoggedIssue[];
+  /** Of the request that was lost, before a second one. */
+  readonly usage: { readonly inputTokens: number; readonly outputTokens: number } | undefined;
   readonly fingerprint: string;
-  readonly ids: Ids;
+  readonly ids: TraceIds;
   /** Each as `name=value`. */
   readonly tags: readonly string[];
   readonly observed: boolean;
 }
 
+interface LoggedIssue {
+  readonly code: string;
+  readonly path: string;
+  readonly expected: string | undefined;
+  readonly received: string | undefined;
+}
+
 /** What finds a call in a trace or at its provider. Logs from 1.0.0 have none of it. */
-export interface Ids {
+export interface TraceIds {
   readonly toolCallId: string | undefined;
   readonly responseId: string | undefined;
   readonly provider: string | undefined;
@@ -40,7 +58,8 @@ export interface Ids {
 const KINDS = [...CALL_KINDS, ...OTHER_KINDS];
 const MAX_TEXT_LENGTH = 200;
 const MAX_RULES = 64;
-const MAX_ISSUES = 3;
+const MAX_ISSUES = 20;
+const ISSUES_DESCRIBED = 3;
 const MAX_TAGS = 20;
 // With no zone, a time would be read as local, and the report would depend on where it was made.
 const ZONED_TIME = /^\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[+-]\d\d:?\d\d)$/;
@@ -79,7 +98,8 @@ export function readLogRecord(line: string): LogRecord | "later-version" | { rea
     reason,
     effect: text(value.effect),
     result: text(value.result),
-    issues: issues.slice(0, MAX_ISSUES).filter(isRecord).map(describeIssue),
+    issues: issues.slice(0, MAX_ISSUES).filter(isRecord).map(readIssue),
+    usage: readUsage(value.usage),
     fingerprint,
     ids: { toolCallId: text(value.toolCallId), responseId: text(value.responseId), provider: text(value.provider) },
     tags: isRecord(value.tags) ? describeTags(value.tags) : [],
@@ -100,7 +120,8 @@ function kindOf(outcome: unknown, reason: string | undefined): LogRecord["kind"]
 export function describeFault({ rules, issues, grammar, reason, effect }: LogRecord): string {
   const why = reason && !effect ? `(${reason})` : undefined;
   const origin = [grammar && `${grammar} call in text`, why].filter(Boolean).join(" ");
-  const parts = [origin, ...rules.slice(0, 5), ...issues, effect && `not repaired on a ${effect} tool`];
+  const described = issues.slice(0, ISSUES_DESCRIBED).map(describeIssue);
+  const parts = [origin, ...rules.slice(0, 5), ...described, effect && `not repaired on a ${effect} tool`];
   return parts.filter(Boolean).join("; ") || "no detail";
 }
 
@@ -109,8 +130,17 @@ function describeTags(tags: Record<string, unknown>): string[] {
   return plain.slice(0, MAX_TAGS).flatMap(([name, value]) => text(`${name}=${value}`) ?? []);
 }
 
-function describeIssue(issue: Record<string, unknown>): string {
-  const [code = "issue", path, expected, received] = [issue.code, issue.path, issue.expected, issue.received].map(text);
+function readUsage(usage: unknown): LogRecord["usage"] {
+  const tokens = (value: unknown): number => (Number.isSafeInteger(value) ? Math.max(Number(value), 0) : 0);
+  if (!isRecord(usage)) return undefined;
+  return { inputTokens: tokens(usage.inputTokens), outputTokens: tokens(usage.outputTokens) };
+}
+
+function readIssue({ code, path, expected, received }: Record<string, unknown>): LoggedIssue {
+  return { code: text(code) ?? "issue", path: text(path) ?? "", expected: text(expected), received: text(received) };
+}
+
+function describeIssue({ code, path, expected, received }: LoggedIssue): string {
   const types = code === "wrong" && expected && received ? `: expected ${expected}, got ${received}` : "";
   return `${code}${path ? ` ${path}` : ""}${types}`;
 }

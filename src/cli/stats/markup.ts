@@ -5,14 +5,14 @@ export interface Markup {
   readonly source: string;
 }
 
-type Part = Markup | string | number | false | undefined | readonly Part[];
+type Embedded = Markup | string | number | false | undefined | readonly Embedded[];
 
 /** Escapes everything put into it, except other markup. */
-export function html(literals: TemplateStringsArray, ...parts: Part[]): Markup {
+export function html(literals: TemplateStringsArray, ...parts: Embedded[]): Markup {
   return { source: literals.map((literal, at) => literal + render(parts[at])).join("") };
 }
 
-function render(part: Part): string {
+function render(part: Embedded): string {
   if (part === undefined || part === false) return "";
   if (typeof part === "object") return "source" in part ? part.source : part.map(render).join("");
   return printable(String(part)).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);

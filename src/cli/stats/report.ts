@@ -1,5 +1,6 @@
 import { UsageError } from "../command.js";
 import { nameOf, PLAIN_TEXT, readLines } from "../read-text.js";
+import { adviceFor } from "./advice.js";
 import { readLogRecord } from "./log-record.js";
 import { type Summary, summarize } from "./summary.js";
 import { Tally } from "./tally.js";
@@ -13,6 +14,8 @@ export interface StatsReport {
   /** Events from normal operation, and from observe mode. They are never added together. */
   readonly applied: Summary | null;
   readonly observed: Summary | null;
+  /** What to do next, in at most three lines. */
+  readonly advice: readonly string[];
 }
 
 /** Far above what `fileLog` writes. */
@@ -22,13 +25,15 @@ const RECORD_START = '{"version":';
 export async function readReport(paths: readonly string[]): Promise<StatsReport> {
   const logs = new Logs();
   for (const path of paths) await logs.read(path);
-  const { lines, firstFault, applied, observed } = logs;
+  const { lines, firstFault } = logs;
   const notices = [
     firstFault && `Unreadable lines skipped: ${lines.unreadable}. For example, ${firstFault}.`,
     lines.laterVersion > 0 && `Lines in a later log version skipped: ${lines.laterVersion}. Upgrade to read them.`,
   ].filter((notice) => typeof notice === "string");
   const summary = (tally: Tally): Summary | null => (tally.models.size > 0 ? summarize(tally) : null);
-  return { version: 1, lines, notices, applied: summary(applied), observed: summary(observed) };
+  const [applied, observed] = [summary(logs.applied), summary(logs.observed)];
+  const advice = adviceFor([applied, observed].filter((one) => one !== null));
+  return { version: 1, lines, notices, applied, observed, advice };
 }
 
 class Logs {

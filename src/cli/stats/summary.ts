@@ -13,9 +13,12 @@ export interface Figures extends Counts {
   readonly unrepairedRate: number | null;
 }
 
-export type Named = Figures & { readonly name: string };
+export type NamedFigures = Figures & { readonly name: string };
 export type Period = Figures & { readonly start: string };
-export type ModelRow = Named & { readonly otherEvents: Record<OtherKind, number>; readonly periods: readonly Period[] };
+export type ModelRow = NamedFigures & {
+  readonly otherEvents: Record<OtherKind, number>;
+  readonly periods: readonly Period[];
+};
 export interface ShareRow {
   readonly name: string;
   readonly calls: number;
@@ -28,10 +31,10 @@ export interface Summary extends BreakdownRows {
   readonly periodMinutes: number;
   readonly total: Figures;
   readonly models: readonly ModelRow[];
-  readonly tools: readonly (Named & { readonly topFaults: readonly Omit<Fault, "tool">[] })[];
+  readonly tools: readonly (NamedFigures & { readonly topFaults: readonly Omit<Fault, "tool">[] })[];
   readonly rules: readonly ShareRow[];
   readonly grammars: readonly ShareRow[];
-  readonly tags: readonly Named[];
+  readonly tags: readonly NamedFigures[];
   readonly unrepaired: readonly Unrepaired[];
   /** What a reader must know to trust the figures. */
   readonly notices: readonly string[];
@@ -156,7 +159,7 @@ function capNotices({ names, faults, unrepaired, breakdowns }: Tally): string[] 
   return notices;
 }
 
-function listed(models: readonly Named[]): string {
+function listed(models: readonly NamedFigures[]): string {
   const names = models.slice(0, 3).map(({ name }) => name);
   return names.join(", ") + (models.length > names.length ? ` and ${models.length - names.length} more` : "");
 }

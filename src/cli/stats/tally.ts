@@ -1,6 +1,6 @@
 import { Breakdowns } from "./breakdowns.js";
 import { type Counts, noCounts } from "./counts.js";
-import { type CallKind, describeFault, type Ids, isCall, type LogRecord, type OtherKind } from "./log-record.js";
+import { type CallKind, describeFault, isCall, type LogRecord, type OtherKind, type TraceIds } from "./log-record.js";
 import { Commonest, entry, Names, NO_NAME } from "./tables.js";
 import { Timeline } from "./timeline.js";
 
@@ -16,7 +16,7 @@ export interface Unrepaired extends Fault {
   /** The first few that made it. */
   readonly models: string[];
   /** The last call that had it. */
-  latest: Ids & { readonly time: string };
+  latest: TraceIds & { readonly time: string };
 }
 
 /** Everything is kept by model, because only at the end is it known which models have rates. */
@@ -93,7 +93,7 @@ export class Tally {
 function noModelTally(): ModelTally {
   return {
     counts: noCounts(),
-    others: { phantom: 0, debris: 0, copy: 0, limit: 0, error: 0, ignored: 0, asked: 0 },
+    others: { phantom: 0, debris: 0, copy: 0, limit: 0, error: 0, ignored: 0, asked: 0, adapted: 0, loop: 0 },
     tools: new Map(),
     rules: new Map(),
     grammars: new Map(),

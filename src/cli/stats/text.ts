@@ -1,5 +1,7 @@
 import { paint, printable } from "../terminal.js";
-import { count, percent, sectionsOf, spanOf, type Table, tablesOf } from "./layout.js";
+import { ADVICE_TITLE } from "./advice.js";
+import { count, percent } from "./figures.js";
+import { sectionsOf, spanOf, type Table, tablesOf } from "./layout.js";
 import type { StatsReport } from "./report.js";
 
 export function reportText(report: StatsReport): string {
@@ -15,7 +17,11 @@ export function reportText(report: StatsReport): string {
     const tables = Object.values(tablesOf(summary)).filter(({ rows }) => rows.length > 0);
     return [heading.join("\n"), ...tables.map(tableText)].join("\n\n");
   });
-  return sections.join("\n\n\n") || "No events.";
+  return [sections.join("\n\n\n") || "No events.", adviceText(report.advice)].filter(Boolean).join("\n\n");
+}
+
+export function adviceText(advice: readonly string[]): string {
+  return advice.length === 0 ? "" : [paint("bold", ADVICE_TITLE), ...advice.map(printable)].join("\n");
 }
 
 export function tableText({ title, head, textColumns, rows, footer }: Table): string {

@@ -73,7 +73,7 @@ function schemaIn(tool: Record<string, unknown>, where: string): unknown {
 }
 
 /** What MCP's annotations say about a tool's effect. */
-function hintsIn(annotations: unknown): ToolDefinition["annotations"] {
+export function hintsIn(annotations: unknown): ToolDefinition["annotations"] {
   if (!isRecord(annotations)) return undefined;
   const { readOnlyHint, destructiveHint } = annotations;
   return {

@@ -1,7 +1,6 @@
 // One saved message in any host's shape. Each is told by its own fields, since a log may mix them.
 
 import { type Fields, fieldsOf, listOf, stringOf, textOf } from "../../apis/http/fields.js";
-import type { Wire } from "../../apis/http/wire.js";
 import { finishOf } from "../../driver/finish.js";
 import type { Part } from "../../driver/parts.js";
 import { wholeText } from "../../driver/whole.js";
@@ -9,36 +8,23 @@ import { readHistory as readSdkHistory } from "../../hosts/ai-sdk/history.js";
 import { CallTexts } from "../../hosts/pi/call-texts.js";
 import type { CallBlock } from "../../hosts/pi/host.js";
 import type { PastResult } from "../../request/history/past.js";
+import { PARSED_NEEDS, type SavedReply } from "../dry-run.js";
 import { WIRES } from "./wires.js";
 
-/** What a model answered to one request. Its calls are whole, and its last part is the finish. */
-export interface Reply {
-  readonly parts: readonly Part[];
-  readonly needs: Wire["needs"];
-}
-
-interface Format {
-  readonly needs: Wire["needs"];
+interface MessageFormat {
+  readonly needs: SavedReply["needs"];
   holds(message: Fields): boolean;
   decode(message: Fields, request: Fields): readonly Part[] | undefined;
 }
 
-/** The AI SDK's own declaration is in a file that imports `ai`, which this command must run without. */
-const PARSED_NEEDS: Wire["needs"] = {
-  holds: "whole",
-  refuses: "bad-json",
-  runsCallsAfter: ["stop", "tool-calls", "toolUse"],
-  acceptsBlankInput: true,
-};
-
-const CHAT: Format = {
+const CHAT: MessageFormat = {
   needs: WIRES.chat.needs,
   holds: ({ tool_calls: calls }) => listOf(calls).length > 0,
   decode: (message, request) =>
     WIRES.chat.decodeWhole({ choices: [{ message: withTextArguments(message) }] }, request)?.[0],
 };
 
-const FORMATS: readonly Format[] = [
+const FORMATS: readonly MessageFormat[] = [
   CHAT,
   {
     needs: WIRES.messages.needs,
@@ -58,7 +44,7 @@ const FORMATS: readonly Format[] = [
   },
 ];
 
-export function replyIn(message: Fields, request: Fields): Reply | undefined {
+export function replyIn(message: Fields, request: Fields): SavedReply | undefined {
   if (message.role !== "assistant") return undefined;
   const { needs, decode } = FORMATS.find(({ holds }) => holds(message)) ?? CHAT;
   const parts = (decode(message, request) ?? []).filter(({ type }) => type !== "finish");
@@ -69,7 +55,10 @@ export function replyIn(message: Fields, request: Fields): Reply | undefined {
   return { parts: [...parts, { type: "finish", reason }], needs };
 }
 
-/** Few formats keep it. A log may split one reply over several messages, so only pi's is trusted to claim a call. */
+/**
+ * Few formats keep it. A log may split one reply over several messages, so only a `stopReason`, which
+ * pi and our own readers set for a whole reply, is trusted to claim a call.
+ */
 function savedReason(message: Fields): string {
   const other = stringOf(message.stop_reason ?? message.finish_reason);
   return stringOf(message.stopReason) || (finishOf(other) === "cut" ? other : "");
@@ -114,7 +103,11 @@ function decodeBlock(block: Fields): Part[] {
     case "thinking":
       return [{ type: "reasoning", text: stringOf(block.text ?? block.thinking) }];
     case "tool-call":
-      return call(block.toolCallId, block.toolName, textOfInput(block.input ?? block.args));
+      return call(
+        block.toolCallId,
+        block.toolName,
+        textOfInput(fieldsOf(block.error).toolInput ?? block.input ?? block.args),
+      );
     case "toolCall": {
       const saved = { arguments: block.arguments, argumentsError: stringOf(block.argumentsError) };
       return call(block.id, block.name, new CallTexts().of(saved as CallBlock));
