@@ -1,6 +1,11 @@
-// What a second request for a JSON answer says, and the one kind of faulty answer that gets none.
+// Which faulty JSON answers are worth a second request, and what it says.
+import type { LostCall, Outcome } from "../driver/stage.js";
+import { parseStrict } from "../json/value.js";
+import { allowsCalls, demandsCall, type TurnRequest } from "../request/request.js";
 import { fold } from "../schema/roles.js";
 import { NULL, shapeOf } from "../schema/shape.js";
+import type { AnswerCandidate } from "./candidate.js";
+import { closerIn } from "./thought.js";
 
 // A longer schema is left out, since part of one would mislead.
 const LONGEST_SCHEMA = 32_000;
@@ -11,8 +16,27 @@ const NULL_MEMBER = /(?<![^\s"'{,])([^\s"'{},:]{1,100})["']?\s{0,8}:\s{0,100}["'
 const NULL_ITEM = /[[,]\s{0,100}(?:null|None)\s{0,100}[,\]]/;
 const NULL_ALONE = /^\s*(?:```\w*\s+)?null[\s`]*$/;
 
+/** `shownAnswer` is given when some of the text has gone out. A second reply can confirm whole JSON, but can't mend half. */
+export function lostAnswer(
+  { sent, faults, limit, reason }: AnswerCandidate,
+  shownAnswer: LostCall["shownAnswer"],
+  { finish }: Outcome,
+  request: TurnRequest,
+): LostCall | undefined {
+  const schema = request.jsonAnswer?.schema;
+  const isRejected = reason === "rejected";
+  if (limit || (finish === "cut" && !isRejected) || hasNullForRequiredValue(sent, schema)) return undefined;
+  if (shownAnswer && (faults || isRejected || parseStrict(shownAnswer.json) === undefined)) return undefined;
+  // The JSON was a draft in a thought that the prompt opened, and `extractReasoningMiddleware` needs the rest.
+  if (shownAnswer && closerIn(shownAnswer.signOff)) return undefined;
+  const reminder = answerReminder(faults, schema, allowsCalls(request));
+  if (isRejected || !demandsCall(request)) return { cause: "invalid-output", reminder, shownAnswer };
+  // On this step it is a call that is missing, and the driver has the words for that.
+  return shownAnswer ? undefined : { cause: "required", reminder };
+}
+
 /** It gives the schema, because some providers never send that to the model. */
-export function answerReminder(faults: string | undefined, schema: unknown, mayCall: boolean): string {
+function answerReminder(faults: string | undefined, schema: unknown, mayCall: boolean): string {
   const text = JSON.stringify(schema)?.replaceAll("<", "\\u003c");
   return [
     faults
@@ -28,7 +52,7 @@ export function answerReminder(faults: string | undefined, schema: unknown, mayC
 }
 
 /** With `"total": null`, the model has said that it doesn't know. Asked again, it would make a total up. */
-export function hasNullForRequiredValue(text: string, schema: unknown): boolean {
+function hasNullForRequiredValue(text: string, schema: unknown): boolean {
   if (NULL_ALONE.test(text) || NULL_ITEM.test(text)) return true;
   const required = fieldsThatNeedValue(schema);
   return [...text.matchAll(NULL_MEMBER)].some(([, key = ""]) => required.has(fold(key)));

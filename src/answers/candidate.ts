@@ -4,7 +4,8 @@ import type { Asking } from "../calls/validator/question.js";
 import type { Rejection } from "../driver/rejections.js";
 import type { TurnReporter } from "../driver/turn-reporter.js";
 import { parseStrict } from "../json/value.js";
-import { ANSWER, type AnswerStandard, type JudgedAnswer, judgeReasoning, judgeText, noAnswer } from "./judge.js";
+import { ANSWER, type AnswerStandard, type JudgedAnswer, noAnswer } from "./judge.js";
+import { answerInReasoning, answerInText } from "./unwrap.js";
 
 /** A text that was judged as the answer. */
 export interface AnswerCandidate extends JudgedAnswer {
@@ -30,7 +31,7 @@ export function* findCandidate(sources: AnswerSources, standard: AnswerStandard)
   try {
     if (rejection) return { ...(yield* judgeRejected(sent, rejection, notAsSent)), sent, reason: "rejected" };
     if (sent.trim() === "") return reasoning ? yield* candidateInReasoning(reasoning, notAsSent) : undefined;
-    if (!isCut) return { ...(yield* judgeText(sent, standard)), sent };
+    if (!isCut) return { ...(yield* answerInText(sent, standard)), sent };
     return parseStrict(sent) === undefined ? { ...noAnswer("cut-off"), sent } : undefined;
   } catch (error) {
     if (error instanceof LimitError) return { sent, limit: error.limit };
@@ -39,13 +40,13 @@ export function* findCandidate(sources: AnswerSources, standard: AnswerStandard)
 }
 
 function* judgeRejected(text: string, { brokeSchema }: Rejection, standard: AnswerStandard): Asking<JudgedAnswer> {
-  const judged = yield* judgeText(text, { ...standard, mayBeCut: true });
+  const judged = yield* answerInText(text, { ...standard, mayBeCut: true });
   // If we find no fault in what the server checked, it saw one that we can't.
   return brokeSchema && !judged.repairs?.length ? { ...judged, answer: undefined } : judged;
 }
 
 function* candidateInReasoning(sent: string, standard: AnswerStandard): Asking<AnswerCandidate | undefined> {
-  const judged = sent.length <= standard.settings.limits.inputLength && (yield* judgeReasoning(sent, standard));
+  const judged = sent.length <= standard.settings.limits.inputLength && (yield* answerInReasoning(sent, standard));
   return judged ? { ...judged, sent, reason: "in-reasoning" } : undefined;
 }
 

@@ -1,7 +1,7 @@
 import { readWhole } from "../json/reader.js";
 import { equal, isObject, type Json, own, parseStrict, write } from "../json/value.js";
+import type { Container } from "./container.js";
 import { Follower } from "./follower.js";
-import type { Position } from "./position.js";
 
 /**
  * The text that makes `sent` into the same value as `answer`. There is none if the answer has changed what was sent.
@@ -18,9 +18,9 @@ export function continuation(
   follower.push(sent);
   let value = readWhole(answer, maxDepth, {}).value;
   let rest = "";
-  for (const position of follower.open) {
-    rest = membersAfter(position, value) + position.closer + rest;
-    value = memberAt(position, value);
+  for (const container of follower.open) {
+    rest = membersAfter(container, value) + container.closer + rest;
+    value = memberAt(container, value);
   }
   if (follower.expected === "string" && typeof value === "string") rest = restOfString(sent, follower, value) + rest;
   if (parseStrict(sent + rest) === undefined) return undefined;
@@ -28,7 +28,7 @@ export function continuation(
   return equal(read(sent + rest), read(answer)) ? rest : undefined;
 }
 
-function membersAfter({ keys, key }: Position, holder: Json | undefined): string {
+function membersAfter({ keys, key }: Container, holder: Json | undefined): string {
   let members: string[] = [];
   if (Array.isArray(holder)) members = holder.slice(Number(key) + 1).map(write);
   else if (isObject(holder)) {
@@ -38,7 +38,7 @@ function membersAfter({ keys, key }: Position, holder: Json | undefined): string
   return members.map((member) => `,${member}`).join("");
 }
 
-function memberAt({ key }: Position, holder: Json | undefined): Json | undefined {
+function memberAt({ key }: Container, holder: Json | undefined): Json | undefined {
   if (Array.isArray(holder)) return holder[Number(key)];
   return isObject(holder) ? own(holder, String(key)) : undefined;
 }
@@ -46,7 +46,7 @@ function memberAt({ key }: Position, holder: Json | undefined): Json | undefined
 function restOfString(sent: string, { open }: Follower, value: string): string {
   const closers = open.map(({ closer }) => closer).reverse();
   const sofar = open.reduce<Json | undefined>(
-    (holder, position) => memberAt(position, holder),
+    (holder, container) => memberAt(container, holder),
     parseStrict(`${sent}"${closers.join("")}`),
   );
   return write(value.slice(String(sofar).length)).slice(1);

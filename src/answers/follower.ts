@@ -1,6 +1,6 @@
 import { parseStrict } from "../json/value.js";
 import { shapeOf } from "../schema/shape.js";
-import { Position } from "./position.js";
+import { Container } from "./container.js";
 import type { StrayKeys } from "./stray-keys.js";
 
 type NextInJson = "value" | "key" | "colon" | "comma" | "key-text" | "string" | "word" | "nothing";
@@ -16,9 +16,9 @@ const WORD = /[\w.+-]*/y;
  */
 export class Follower {
   /** The open objects and lists, outermost first. */
-  readonly open: Position[] = [];
+  readonly open: Container[] = [];
   expected: NextInJson = "value";
-  private position: Position;
+  private container: Container;
   /** Nothing has been read since an opening bracket. */
   private isEmpty = false;
   /** The key, word or string being read. A string is kept only while it is held. */
@@ -35,7 +35,7 @@ export class Follower {
     strays?: StrayKeys,
     private readonly keepsBlank = false,
   ) {
-    this.position = new Position([strays?.shape ?? shapeOf({})], strays);
+    this.container = new Container([strays?.shape ?? shapeOf({})], strays);
   }
 
   /** Returns the text that can go out now. */
@@ -63,22 +63,22 @@ export class Follower {
   }
 
   private readMark(char: string, end: number): NextInJson {
-    const { expected, position, isEmpty } = this;
+    const { expected, container, isEmpty } = this;
     this.isEmpty = false;
     this.token = "";
-    if (char === position.closer && (isEmpty || expected === "comma")) return this.close(end);
+    if (char === container.closer && (isEmpty || expected === "comma")) return this.close(end);
     if (expected === "value") return this.startValue(char, end);
     if (expected === "key" && char === '"') return "key-text";
     if (expected === "colon" && char === ":") return "value";
-    if (expected !== "comma" || char !== "," || !position.closer) return "nothing";
-    return position.keys ? "key" : "value";
+    if (expected !== "comma" || char !== "," || !container.closer) return "nothing";
+    return container.keys ? "key" : "value";
   }
 
   private startValue(char: string, end: number): NextInJson {
-    const { position } = this;
-    position.startValue();
+    const { container } = this;
+    container.startValue();
     if (char === '"') {
-      const lengthToHold = position.lengthToHold();
+      const lengthToHold = container.lengthToHold();
       this.lengthToHold = lengthToHold ?? 0;
       if (lengthToHold === 0) this.release(end);
       return lengthToHold === undefined ? "nothing" : "string";
@@ -87,18 +87,18 @@ export class Follower {
       this.token = char;
       return "word";
     }
-    const inner = this.open.length < this.maxDepth ? position.enter(char) : undefined;
+    const inner = this.open.length < this.maxDepth ? container.enter(char) : undefined;
     if (!inner) return "nothing";
     this.open.push(inner);
-    this.position = inner;
+    this.container = inner;
     this.isEmpty = true;
     return inner.keys ? "key" : "value";
   }
 
   private close(end: number): NextInJson {
-    if (!this.position.isComplete() || (this.open.length === 1 && this.position.hasOnlyStrays)) return "nothing";
+    if (!this.container.isComplete() || (this.open.length === 1 && this.container.hasOnlyStrays)) return "nothing";
     this.open.pop();
-    this.position = this.open.at(-1) ?? new Position([], undefined);
+    this.container = this.open.at(-1) ?? new Container([], undefined);
     return this.accept(true, end);
   }
 
@@ -114,8 +114,8 @@ export class Follower {
       if (!HALF_AN_ESCAPE.test(this.unread)) this.expected = "nothing";
       return text.length;
     }
-    if (isKey) this.expected = this.position.takesKey(decoded(this.token)) ? "colon" : "nothing";
-    else this.expected = this.accept(flows || this.position.takesScalar(decoded(this.token)), end + 1);
+    if (isKey) this.expected = this.container.takesKey(decoded(this.token)) ? "colon" : "nothing";
+    else this.expected = this.accept(flows || this.container.takesScalar(decoded(this.token)), end + 1);
     return end + 1;
   }
 
@@ -124,7 +124,7 @@ export class Follower {
     this.token += text.slice(at, end);
     if (end === text.length) return end;
     const value = parseStrict(this.token);
-    this.expected = this.accept(value !== undefined && this.position.takesScalar(value), end);
+    this.expected = this.accept(value !== undefined && this.container.takesScalar(value), end);
     return end;
   }
 

@@ -1,20 +1,13 @@
 import type { RepairSettings } from "../calls/options.js";
 import type { Asking } from "../calls/validator/question.js";
-import type {
-  LostCall,
-  Outcome,
-  ResponseContext,
-  StageResult,
-  Stages,
-  TextStage,
-  TurnContext,
-} from "../driver/stage.js";
+import type { Outcome, ResponseContext, StageResult, Stages, TextStage, TurnContext } from "../driver/stage.js";
 import { TextBuffer } from "../driver/text-buffer.js";
 import type { Settings } from "../options.js";
-import { allowsCalls, demandsCall } from "../request/request.js";
+import { allowsCalls } from "../request/request.js";
 import { AnswerText } from "./answer-text.js";
-import { answerReminder, hasNullForRequiredValue } from "./ask-again.js";
+import { lostAnswer } from "./ask-again.js";
 import { type AnswerCandidate, findCandidate, reportCandidate } from "./candidate.js";
+import { continuation } from "./continuation.js";
 import { type AnswerStandard, answerSettings, UNWRAPPED } from "./judge.js";
 import { LeadingThought } from "./thought.js";
 
@@ -107,44 +100,46 @@ class AnswerStage implements TextStage {
     const reasoning = isAlone ? this.reasoningText.toString() : undefined;
     const candidate = yield* findCandidate(
       { text: text.all.toString(), reasoning, rejection, isCut: outcome.finish === "cut" },
-      { ...this.standard, isAsSent: !thought?.tags && !response.hasEarlierAnswer },
+      { ...this.standard, isAsSent: !thought?.tags && !this.isSecondAnswer },
     );
-    const rest = candidate?.answer === undefined ? undefined : text.restOf(candidate.answer);
+    const rest = candidate?.answer === undefined ? undefined : this.restOf(candidate.answer);
     if (!candidate || rest === undefined) return this.fail(last, candidate, outcome);
 
     thought?.confirm();
     if (candidate.thought) response.think(candidate.thought);
     const repairs = [...(thought?.tags ? [UNWRAPPED] : []), ...(candidate.repairs ?? [])];
     reportCandidate(this.context.reporter, { ...candidate, repairs });
-    return { text: last + rest, isAnswer: rejection !== undefined };
+    return { text: last + rest, isAnswer: rejection !== undefined || response.earlierLost?.shownAnswer !== undefined };
+  }
+
+  /** A second request was sent for the answer. */
+  private get isSecondAnswer(): boolean {
+    return this.response.earlierLost?.cause === "invalid-output";
+  }
+
+  /** What is left to send of the answer. After a first reply whose JSON went out, only the same JSON will do. */
+  private restOf(answer: string): string | undefined {
+    const shown = this.response.earlierLost?.shownAnswer;
+    if (!shown) return this.text.restOf(answer);
+    return this.hasShownEarlier ? undefined : continuation(shown.json, answer, this.standard.settings.limits.depth);
   }
 
   /** No answer can go out. `last` is text that was let through at the last moment. */
   private fail(last: string, candidate: AnswerCandidate | undefined, outcome: Outcome): StageResult {
     const rest = this.ending ?? this.asItCame();
-    // Beside a call, text is seldom meant as the answer.
-    if (outcome.hasCall) return { text: last + rest };
-    if (candidate) {
-      const { sent, answer } = candidate;
-      reportCandidate(this.context.reporter, answer === undefined ? candidate : { sent, reason: "already-sent" });
-    }
-    if (this.response.hasEarlierAnswer) return { text: "" };
-    const lost = candidate && this.lostAnswer(candidate, outcome);
-    return lost ? { text: last, withheld: rest, lost } : { text: last + rest };
-  }
-
-  private lostAnswer({ sent, faults, limit, reason }: AnswerCandidate, { finish }: Outcome): LostCall | undefined {
-    const { request } = this.context;
-    const isCut = finish === "cut" && reason !== "rejected";
-    if (isCut || limit || demandsCall(request) || this.hasShownEarlier || this.text.hasShown) return undefined;
-    if (hasNullForRequiredValue(sent, this.standard.schema)) return undefined;
-    const reminder = answerReminder(faults, request.jsonAnswer?.schema, allowsCalls(request));
-    return { cause: "invalid-output", reminder };
+    // Beside a call, text is seldom meant as the answer. JSON that went out before must not pass for one either.
+    if (outcome.hasCall) return { text: last + (this.response.earlierLost?.shownAnswer?.signOff ?? "") + rest };
+    if (!candidate) return { text: last + rest };
+    const { sent, answer } = candidate;
+    reportCandidate(this.context.reporter, answer === undefined ? candidate : { sent, reason: "already-sent" });
+    const shown = this.text.hasShown ? { json: this.text.sent, signOff: rest } : undefined;
+    const lost = this.hasShownEarlier ? undefined : lostAnswer(candidate, shown, outcome, this.context.request);
+    return { text: lost ? last : last + rest, withheld: lost && rest, lost, isFaultyAnswer: true };
   }
 
   private newText(): AnswerText {
     const { schema, settings, disabled } = this.standard;
-    const streams = this.context.host.holds !== "whole" && !this.response.hasEarlierAnswer;
+    const streams = this.context.host.holds !== "whole" && !this.isSecondAnswer;
     return new AnswerText(schema, settings, streams, !disabled.has(UNWRAPPED.rule));
   }
 

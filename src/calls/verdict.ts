@@ -144,7 +144,7 @@ export function invalid(
   return {
     tool: tool.name,
     issues: blocking.map(issueOf),
-    error: errorFor(offeredName(tool), [...blocking, ...others]),
+    error: errorFor(offeredName(tool), [...blocking, ...others], tool.isAnswer),
     note: noteFor([], sent),
   };
 }

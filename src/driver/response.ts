@@ -39,7 +39,6 @@ export class ResponseReader {
     const calls = stages.calls(context);
     const response: ResponseContext = {
       think: (thought) => this.calls.pass({ type: "other", thought, isChanged: true }),
-      hasEarlierAnswer: first?.lost?.cause === "invalid-output" && first.reply.withheld !== "",
       earlierLost: first?.lost,
     };
     const textStages = stages.text.flatMap((make) => make(context, calls, response) ?? []);

@@ -30,8 +30,6 @@ export interface Stages {
 export interface ResponseContext {
   /** Sends text on as reasoning. */
   readonly think: (thought: string) => void;
-  /** An earlier JSON answer stands unless this response brings a sound one. */
-  readonly hasEarlierAnswer: boolean;
   /** What the first reply lost, when this response answers a second request. */
   readonly earlierLost?: LostCall | undefined;
 }
@@ -103,8 +101,8 @@ export interface LostCall {
   readonly mayBeWholeAnswer?: boolean;
   /** The reply printed a call, whole or damaged, to an offered tool that isn't exempt. */
   readonly isPrintedCall?: boolean;
-  /** The JSON answer that has already gone out in a stream. */
-  readonly shownJson?: string | undefined;
+  /** A whole JSON answer that has already gone out in a stream, and the text after it that was withheld. */
+  readonly shownAnswer?: { readonly json: string; readonly signOff: string } | undefined;
 }
 
 export interface StageResult {

@@ -37,7 +37,15 @@ export async function ask({ via, mode }, replies, settings = {}) {
   const seen = { events, requests, ran: [], deltas: [] };
   const read = tool({ inputSchema: z.object({ path: z.string() }), execute: (input) => seen.ran.push(input) });
   const tools = hasTools ? { read } : undefined;
-  const request = { model, output, tools, prompt: "Go on.", maxRetries: 0, stopWhen: stepCountIs(3) };
+  const request = {
+    model,
+    output,
+    tools,
+    prepareStep: settings.prepareStep,
+    prompt: "Go on.",
+    maxRetries: 0,
+    stopWhen: stepCountIs(3),
+  };
   const logger = globalThis.AI_SDK_LOG_WARNINGS;
   globalThis.AI_SDK_LOG_WARNINGS = false;
   try {

@@ -72,6 +72,7 @@ describe.each(WAYS)("$via, $mode", (way) => {
       const seen = await ask(way, [fenced(BROKEN), fenced(JSON_BOOK)]);
       expect(seen).toMatchObject({ output: BOOK, text: JSON_BOOK });
       expect(reminderIn(seen)).toMatch(/^Go on\..*year.*number.*"required":\["title","tags"\]/s);
+      expect(reminderIn(seen)).not.toMatch(/soon|arguments/);
       expect(seen.events).toMatchObject([
         { outcome: "declined", answer: true },
         { outcome: "repaired", answer: true },
@@ -106,6 +107,7 @@ describe.each(WAYS)("$via, $mode", (way) => {
       "I'm sorry, I can't help with that.",
       `Hier ist das Ergebnis:\n${fenced('{"title":"Waves","tags":[]}')}`,
       `結果は次のとおりです：${JSON.stringify({ title: "Waves ".repeat(500), tags: [] })}`,
+      '{ // a guess\n"title":"Waves","tags":[]}',
       `Here is the error report: {"title":"Waves","tags":[],"year":null}`,
     ])("asks for words again with the schema, and keeps them if nothing better comes (%#)", async (text) => {
       const seen = await ask(way, [text, JSON_BOOK], { chunkSize: 50 });
@@ -127,6 +129,26 @@ describe.each(WAYS)("$via, $mode", (way) => {
       expect(seen).toMatchObject({ text, error: expect.anything(), requests: { length: 1 } });
     });
 
+    test.each([JSON_BOOK, fenced(JSON_BOOK)])("has other words after %j confirmed by a second reply", async (json) => {
+      const text = `${json}\nDie Werte stammen aus dem Katalog.`;
+      expect(await ask(way, [text, JSON_BOOK])).toMatchObject({
+        output: BOOK,
+        text: JSON_BOOK,
+        requests: { length: 2 },
+      });
+      const failed = await ask(way, [text, "I made them up."]);
+      expect(failed).toMatchObject({ error: expect.anything(), text: expect.stringMatching(/Katalog\.$/) });
+      // A stream can't take the first JSON back.
+      const other = await ask(way, [text, '{"title":"Waves","tags":[]}']);
+      expect(other.output).toEqual(way.mode === "stream" ? undefined : { title: "Waves", tags: [] });
+    });
+
+    test("leaves no doubted JSON as a step's text when the second reply calls a tool", async () => {
+      const replies = [`${JSON_BOOK} Simulated.`, { calls: [{ name: "read", input: '{"path":"a"}' }] }, JSON_BOOK];
+      const { steps } = await ask(way, replies, { hasTools: true });
+      expect(steps[0].text).toBe(way.mode === "stream" ? replies[0] : "");
+    });
+
     test("asks about another fault beside a null that the schema allows", async () => {
       const schema = z.object({ n: z.number(), note: z.string().nullable() });
       const seen = await ask(way, ['{"n":"many","note":null}', '{"n":1,"note":null}'], { schema });
@@ -137,6 +159,14 @@ describe.each(WAYS)("$via, $mode", (way) => {
       const schema = z.object({ note: z.string().optional() });
       const seen = await ask(way, ["No such book.", '{"error":"not found"}'], { schema });
       expect(seen).toMatchObject({ text: "No such book.", error: expect.anything() });
+    });
+
+    test("asks for a call, and not for JSON, on a step that requires one", async () => {
+      const prepareStep = ({ stepNumber }) => (stepNumber === 0 ? { toolChoice: "required" } : {});
+      const replies = ["I will look.", { calls: [{ name: "read", input: '{"path":"a"}' }] }, JSON_BOOK];
+      const seen = await ask(way, replies, { hasTools: true, prepareStep });
+      expect(seen).toMatchObject({ ran: [{ path: "a" }], output: BOOK });
+      expect(seen.requests[1].messages.at(-1).content).not.toContain("JSON Schema");
     });
 
     test("asks for the call when arguments came as text", async () => {

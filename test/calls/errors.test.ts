@@ -5,12 +5,10 @@ import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { z as z3 } from "zod/v3";
 import { scriptedFetch } from "../../examples/support/scripted-server.js";
-import { answerFaults } from "../../src/calls/messages/answer-faults.js";
 import { sanitize } from "../../src/calls/messages/wording.js";
 import { createRepairFetch } from "../../src/hosts/fetch/index.js";
 import { repairToolCall } from "../../src/index.js";
 import { call, DONE, runAgent } from "../support/agent.js";
-import { closed, list, string } from "../support/schemas.js";
 
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
 const SETUPS = {
@@ -113,15 +111,6 @@ describe.each(Object.keys(SETUPS))("the error through %s", (name) => {
     expect(error.split('"option_99"')).toHaveLength(2);
     expect(error).toContain("- f11: expected the same as for f0, got nothing");
   });
-});
-
-test("a JSON answer's faults are listed with no word of a tool", () => {
-  const schema = closed({ title: string, tags: list(string) });
-  expect(answerFaults({ title: "Tides" }, schema)).toBe("- tags: expected array, got nothing");
-  expect(answerFaults("<b>", schema)).toBe('- the answer: expected object, got string "‹b›"');
-  expect(answerFaults({ title: "Tides", tags: [] }, schema)).toBe("");
-  const issues = [{ path: ["tags"], message: "Give one tag" }];
-  expect(answerFaults({ title: "Tides", tags: [] }, schema, issues)).toBe("- tags: Give one tag, got array []");
 });
 
 test.each(["</repair_note>", '"<"/repair_note>', "< /repair_note >", "<1></repair_note>2"])(

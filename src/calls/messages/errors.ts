@@ -18,10 +18,10 @@ interface List {
   readonly separator: string;
 }
 
-/** Each path, what was expected there, and what came. */
-export function errorFor(toolName: string, problems: readonly Problem[]): string {
+/** Each path, what was expected there, and what came. The lines for an answer go into a reminder, so they quote no value. */
+export function errorFor(toolName: string, problems: readonly Problem[], isAnswer = false): string {
   const heading = `Invalid arguments for ${toolName}. Fix these and call it again:`;
-  return sanitize([heading, ...faultLines(problems, "arguments")].join("\n"), MAX_ERROR_LENGTH);
+  return sanitize([heading, ...faultLines(problems, isAnswer)].join("\n"), MAX_ERROR_LENGTH);
 }
 
 export function errorForName(sent: string, names: readonly string[]): string {
@@ -30,8 +30,8 @@ export function errorForName(sent: string, names: readonly string[]): string {
   return sanitize(`There is no tool named ${quote(sent)}. ${offered}`, MAX_ERROR_LENGTH);
 }
 
-/** One line for each problem. `whole` is what to call the root. */
-export function faultLines(problems: readonly Problem[], whole: string): string[] {
+function faultLines(problems: readonly Problem[], isAnswer: boolean): string[] {
+  const whole = isAnswer ? "the answer" : "arguments";
   // Unknown keys in one object share a list, which may be long.
   const joined = new Map<unknown, string>();
   const faults = problems.slice(0, MAX_PROBLEMS).map((problem) => {
@@ -46,7 +46,7 @@ export function faultLines(problems: readonly Problem[], whole: string): string[
     const path = problem.place ? pathOf(problem.place) : whole;
     if (longLists.has(text) && !firstListedAt.has(text)) firstListedAt.set(text, path);
     const first = firstListedAt.get(text) ?? path;
-    return `- ${path}: ${fault(problem, first === path ? written(list, room) : `the same as for ${first}`)}`;
+    return `- ${path}: ${fault(problem, first === path ? written(list, room) : `the same as for ${first}`, isAnswer)}`;
   });
   return [...new Set(lines), ...(problems.length >= MAX_PROBLEMS ? ["- and maybe more"] : [])];
 }
@@ -56,9 +56,9 @@ function listFor({ kind, place, choices = [], value }: Problem): List {
   return { items: choices, sent: typeof value === "string" ? value : "", separator: " or " };
 }
 
-function fault({ kind, value, message }: Problem, list: string): string {
+function fault({ kind, value, message }: Problem, list: string, isAnswer: boolean): string {
   if (kind === "unknown-key") return list ? `no such field (the fields are ${list})` : "no such field";
-  const came = value === undefined || value === null ? kindOf(value) : `${kindOf(value)} ${quote(value)}`;
+  const came = isAnswer || value === undefined || value === null ? kindOf(value) : `${kindOf(value)} ${quote(value)}`;
   const words = clip(message ?? "", MAX_ITEM_LENGTH);
   if (!list) return `${words}, got ${came}`;
   return `expected ${list}, got ${came}${words && `. ${words}`}`;

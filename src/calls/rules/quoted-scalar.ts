@@ -1,4 +1,4 @@
-import { NUMBER as NUMBER_TEXT } from "../../json/reader.js";
+import { NUMBER as NUMBER_TEXT } from "../../json/scalars.js";
 import { isUnsafeInteger } from "../../json/value.js";
 import { meets } from "../../schema/bounds.js";
 import { FRACTION, type Shape } from "../../schema/shape.js";

@@ -13,13 +13,13 @@ const NOT_EMPTY = { type: ["string", "number", "boolean", "object", "array"], mi
 const alternatives = new WeakMap<Shape, readonly Shape[]>();
 
 /**
- * Where a reader is in one object or list, and the shapes that this may still have. A method says whether what was
+ * An object or list that is being read, and the shapes that it may still have. A method says whether what was
  * just read fits any of them. It only has to spot what a rule might change, since the whole is checked at the end.
  */
-export class Position {
+export class Container {
   /** The keys of an object's members so far. */
   readonly keys: Set<string> | undefined;
-  /** The key or index of the member being read. The position outside the whole answer has none. */
+  /** The key or index of the member being read. The container outside the whole answer has none. */
   key: string | number | undefined;
   private strayCount = 0;
 
@@ -65,9 +65,9 @@ export class Position {
     return least;
   }
 
-  enter(opener: string): Position | undefined {
+  enter(opener: string): Container | undefined {
     const shapes = this.optionsFor(opener === "{" ? OBJECT : ARRAY);
-    return shapes.length > 0 ? new Position(shapes, this.strays, opener === "{" ? "}" : "]") : undefined;
+    return shapes.length > 0 ? new Container(shapes, this.strays, opener === "{" ? "}" : "]") : undefined;
   }
 
   isComplete(): boolean {
