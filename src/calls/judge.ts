@@ -35,77 +35,80 @@ export function* judge(job: CallJob, first: Examination = examine(job)): Asking<
  * schema is corrected and the values are walked again, so that every rule and every check on them applies as usual.
  */
 class ValidatorReview {
-  private readonly shapes = new Map<ToolDefinition, Shape>();
-  private readonly askers = new Map<ToolDefinition, AskValidator>();
+  readonly #shapes = new Map<ToolDefinition, Shape>();
+  readonly #askers = new Map<ToolDefinition, AskValidator>();
   /** What the validator asks for and the JSON Schema doesn't show, as in zod 3's recursive types. */
-  private readonly demands = new Map<string, unknown>();
+  readonly #demands = new Map<string, unknown>();
+  readonly #job: CallJob;
 
-  constructor(private readonly job: CallJob) {}
+  constructor(job: CallJob) {
+    this.#job = job;
+  }
 
   *verdict(examined: Examination): Asking<Verdict> {
     const validated: ValidatedArguments[] = [];
     let isWaived = false;
-    for (const one of this.withValidators(examined)) {
-      const validation = yield* validateLeastRepaired(one, this.askerFor(one.tool));
-      if (validation.isGuard) return { ...this.decline({ ...one, ...validation }), final: true };
+    for (const one of this.#withValidators(examined)) {
+      const validation = yield* validateLeastRepaired(one, this.#askerFor(one.tool));
+      if (validation.isGuard) return { ...this.#decline({ ...one, ...validation }), final: true };
       validated.push({ ...one, ...validation });
       if (one.isValid && validation.value === one.ran) continue;
-      isWaived = waiveAccepted(validation, this.shapeFor(one.tool), checkerFor(this.job, one.tool)) || isWaived;
+      isWaived = waiveAccepted(validation, this.#shapeFor(one.tool), checkerFor(this.#job, one.tool)) || isWaived;
     }
-    const corrected = isWaived ? fixDrafts(this.job, examined.drafts, this.shapes) : examined;
+    const corrected = isWaived ? fixDrafts(this.#job, examined.drafts, this.#shapes) : examined;
     const { verdict } = corrected;
-    if (verdict.outcome !== "clean" && verdict.outcome !== "repaired") return this.reworded(verdict, validated);
+    if (verdict.outcome !== "clean" && verdict.outcome !== "repaired") return this.#reworded(verdict, validated);
 
-    const rejected = yield* this.firstRejected(corrected);
+    const rejected = yield* this.#firstRejected(corrected);
     if (!rejected) return verdict;
-    if (validated.length > 1 || !this.learnFrom(rejected)) return this.decline(rejected);
-    return yield* this.verdict(fixDrafts(this.job, examined.drafts, this.shapes));
+    if (validated.length > 1 || !this.#learnFrom(rejected)) return this.#decline(rejected);
+    return yield* this.verdict(fixDrafts(this.#job, examined.drafts, this.#shapes));
   }
 
-  private withValidators({ walked }: Examination): WalkedArguments[] {
-    return walked.filter(({ tool }) => validatorOf(tool.inputSchema) && !this.job.settings.exempt.has(tool.name));
+  #withValidators({ walked }: Examination): WalkedArguments[] {
+    return walked.filter(({ tool }) => validatorOf(tool.inputSchema) && !this.#job.settings.exempt.has(tool.name));
   }
 
-  private *firstRejected(examined: Examination): Asking<ValidatedArguments | undefined> {
-    for (const one of this.withValidators(examined)) {
-      const issues = yield* this.askerFor(one.tool)(one.ran);
+  *#firstRejected(examined: Examination): Asking<ValidatedArguments | undefined> {
+    for (const one of this.#withValidators(examined)) {
+      const issues = yield* this.#askerFor(one.tool)(one.ran);
       if (issues?.length) return { ...one, value: one.ran, issues };
     }
     return undefined;
   }
 
   /** Adds what the validator's issues ask for to the tool's copy, unless they say nothing new. */
-  private learnFrom({ tool, issues = [], value }: ValidatedArguments): boolean {
+  #learnFrom({ tool, issues = [], value }: ValidatedArguments): boolean {
     const demand = schemaFrom(issues, value);
     const key = JSON.stringify(demand);
-    if (this.demands.size === MAX_ROUNDS || this.demands.has(key)) return false;
-    this.demands.set(key, demand);
-    this.shapes.set(tool, privateShape(tool.inputSchema, [...this.demands.values()]));
+    if (this.#demands.size === MAX_ROUNDS || this.#demands.has(key)) return false;
+    this.#demands.set(key, demand);
+    this.#shapes.set(tool, privateShape(tool.inputSchema, [...this.#demands.values()]));
     return true;
   }
 
   /** A decline for faults in the values gets the validator's words. Any other says more as it is. */
-  private reworded(verdict: Verdict, validated: readonly ValidatedArguments[]): Verdict {
+  #reworded(verdict: Verdict, validated: readonly ValidatedArguments[]): Verdict {
     const isAboutValues = !verdict.effect && verdict.issues.some(({ code }) => FAULTS_IN_VALUES.includes(code));
     const rejected = isAboutValues && validated.find(({ issues }) => issues?.length);
-    return rejected ? this.decline(rejected) : verdict;
+    return rejected ? this.#decline(rejected) : verdict;
   }
 
-  private decline({ tool, sent, value, issues = [] }: ValidatedArguments): Verdict {
-    const [shape, checker] = [this.shapeFor(tool), checkerFor(this.job, tool)];
+  #decline({ tool, sent, value, issues = [] }: ValidatedArguments): Verdict {
+    const [shape, checker] = [this.#shapeFor(tool), checkerFor(this.#job, tool)];
     const blocking = problemsFrom(issues, value, shape, checker);
-    return declined(this.job, invalid(tool, blocking, findProblems(sent, shape, checker)));
+    return declined(this.#job, invalid(tool, blocking, findProblems(sent, shape, checker)));
   }
 
-  private shapeFor(tool: ToolDefinition): Shape {
-    const shape = this.shapes.get(tool) ?? privateShape(tool.inputSchema, []);
-    this.shapes.set(tool, shape);
+  #shapeFor(tool: ToolDefinition): Shape {
+    const shape = this.#shapes.get(tool) ?? privateShape(tool.inputSchema, []);
+    this.#shapes.set(tool, shape);
     return shape;
   }
 
-  private askerFor(tool: ToolDefinition): AskValidator {
-    const ask = this.askers.get(tool) ?? askerFor(tool.inputSchema);
-    this.askers.set(tool, ask);
+  #askerFor(tool: ToolDefinition): AskValidator {
+    const ask = this.#askers.get(tool) ?? askerFor(tool.inputSchema);
+    this.#askers.set(tool, ask);
     return ask;
   }
 }

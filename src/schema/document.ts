@@ -28,14 +28,13 @@ const MAX_BREADTH = 1024;
 /** One JSON Schema. It builds one node for each set of subschemas, which keeps a recursive schema finite. */
 export class Document<Node> {
   readonly references: References;
-  private readonly ids = new Map<unknown, number>();
-  private readonly nodes = new Map<string, Node>();
-  private readonly asConditions = new Map<unknown, Keywords>();
+  readonly #ids = new Map<unknown, number>();
+  readonly #nodes = new Map<string, Node>();
+  readonly #asConditions = new Map<unknown, Keywords>();
+  readonly #build: (document: Document<Node>, demands: Demands) => Node;
 
-  constructor(
-    root: Keywords,
-    private readonly build: (document: Document<Node>, demands: Demands) => Node,
-  ) {
+  constructor(root: Keywords, build: (document: Document<Node>, demands: Demands) => Node) {
+    this.#build = build;
     this.references = new References(root);
   }
 
@@ -52,12 +51,12 @@ export class Document<Node> {
       if (Array.isArray(schema.anyOf)) choices.push({ members: schema.anyOf, exclusive: false });
       if (Array.isArray(schema.oneOf)) choices.push({ members: schema.oneOf, exclusive: true });
     }
-    for (const choice of choices.splice(affordable(choices, inherited.breadth))) parts.add(this.asCondition(choice));
+    for (const choice of choices.splice(affordable(choices, inherited.breadth))) parts.add(this.#asCondition(choice));
     // A bare reference adds nothing, so every use of a definition shares one node.
     const kept = [...parts].filter((part) => !("$ref" in part) || Object.keys(part).length > 1);
-    const key = [...kept, ...choices.map((choice) => choice.members)].map((part) => this.idOf(part)).join();
-    const node = this.nodes.get(key) ?? this.build(this, { parts: kept, choices, breadth: inherited.breadth });
-    this.nodes.set(key, node);
+    const key = [...kept, ...choices.map((choice) => choice.members)].map((part) => this.#idOf(part)).join();
+    const node = this.#nodes.get(key) ?? this.#build(this, { parts: kept, choices, breadth: inherited.breadth });
+    this.#nodes.set(key, node);
     return node;
   }
 
@@ -75,16 +74,16 @@ export class Document<Node> {
     return keys;
   }
 
-  private asCondition({ members, exclusive }: Choice): Keywords {
+  #asCondition({ members, exclusive }: Choice): Keywords {
     const union = { [exclusive ? "oneOf" : "anyOf"]: members };
-    const condition = this.asConditions.get(members) ?? { if: false, else: union };
-    this.asConditions.set(members, condition);
+    const condition = this.#asConditions.get(members) ?? { if: false, else: union };
+    this.#asConditions.set(members, condition);
     return condition;
   }
 
-  private idOf(part: unknown): number {
-    if (!this.ids.has(part)) this.ids.set(part, this.ids.size);
-    return this.ids.get(part) as number;
+  #idOf(part: unknown): number {
+    if (!this.#ids.has(part)) this.#ids.set(part, this.#ids.size);
+    return this.#ids.get(part) as number;
   }
 }
 

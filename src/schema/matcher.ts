@@ -36,27 +36,29 @@ export function matcherFor(tokens: readonly string[], flags: string): Matcher {
 }
 
 class Parser {
-  private at = 0;
-  private states = 0;
+  #at = 0;
+  #states = 0;
+  readonly #tokens: readonly string[];
+  readonly #flags: string;
 
-  constructor(
-    private readonly tokens: readonly string[],
-    private readonly flags: string,
-  ) {}
+  constructor(tokens: readonly string[], flags: string) {
+    this.#tokens = tokens;
+    this.#flags = flags;
+  }
 
   /** Reads up to and including the end of the group. */
   alternatives(): PatternPiece {
     const sequences: PatternPiece[][] = [[]];
-    for (let token = this.tokens[this.at++]; token && token !== ")"; token = this.tokens[this.at++]) {
+    for (let token = this.#tokens[this.#at++]; token && token !== ")"; token = this.#tokens[this.#at++]) {
       if (token === "|") sequences.push([]);
-      else sequences.at(-1)?.push(this.repeated(this.atom(token)));
+      else sequences.at(-1)?.push(this.#repeated(this.#atom(token)));
     }
     return (next) => ({ next: sequences.map((pieces) => pieces.reduceRight((rest, piece) => piece(rest), next)) });
   }
 
-  private atom(token: string): PatternPiece {
+  #atom(token: string): PatternPiece {
     if (!token.startsWith("(")) {
-      const test = new RegExp(token, this.flags);
+      const test = new RegExp(token, this.#flags);
       return (next) => ({ test, takesCharacter: !ZERO_WIDTH.test(token), next: [next] });
     }
     const inner = this.alternatives();
@@ -64,13 +66,13 @@ class Parser {
     return (next) => ({ lookahead: { start: inner(MATCHED), mustMatch: token === "(?=" }, next: [next] });
   }
 
-  private repeated(piece: PatternPiece): PatternPiece {
-    const range = rangeOf(this.tokens[this.at] ?? "");
+  #repeated(piece: PatternPiece): PatternPiece {
+    const range = rangeOf(this.#tokens[this.#at] ?? "");
     // Whether a repeat is lazy doesn't change whether the expression matches.
-    if (range) this.at += this.tokens[this.at + 1] === "?" ? 2 : 1;
+    if (range) this.#at += this.#tokens[this.#at + 1] === "?" ? 2 : 1;
     const [min, max] = range ?? [1, 1];
     const once: PatternPiece = (next) => {
-      if (++this.states > MAX_STATES) throw new RangeError();
+      if (++this.#states > MAX_STATES) throw new RangeError();
       return piece(next);
     };
     return (next) => {
@@ -91,19 +93,20 @@ function rangeOf(token: string): [min: number, max: number] | undefined {
 }
 
 class PatternRun {
-  private steps: number;
+  #steps: number;
+  readonly #text: string;
+  readonly #isUnicode: boolean;
 
-  constructor(
-    private readonly text: string,
-    private readonly isUnicode: boolean,
-  ) {
-    this.steps = BASE_STEPS + STEPS_PER_CHARACTER * text.length;
+  constructor(text: string, isUnicode: boolean) {
+    this.#text = text;
+    this.#isUnicode = isUnicode;
+    this.#steps = BASE_STEPS + STEPS_PER_CHARACTER * text.length;
   }
 
   matches(start: State, from: number): boolean {
     let states = new Set([start]);
-    for (let at = from; states.size > 0; at += this.isUnicode && Number(this.text.codePointAt(at)) > 0xffff ? 2 : 1) {
-      const following = this.advance(states, at);
+    for (let at = from; states.size > 0; at += this.#isUnicode && Number(this.#text.codePointAt(at)) > 0xffff ? 2 : 1) {
+      const following = this.#advance(states, at);
       if (states.has(MATCHED)) return true;
       states = following;
     }
@@ -111,19 +114,19 @@ class PatternRun {
   }
 
   /** Adds the states that are reached without taking a character, and gives those that are reached by taking one. */
-  private advance(states: Set<State>, at: number): Set<State> {
+  #advance(states: Set<State>, at: number): Set<State> {
     const following = new Set<State>();
     for (const state of states) {
-      if (--this.steps < 0) throw new RangeError();
-      if (this.passes(state, at)) for (const next of state.next) (state.takesCharacter ? following : states).add(next);
+      if (--this.#steps < 0) throw new RangeError();
+      if (this.#passes(state, at)) for (const next of state.next) (state.takesCharacter ? following : states).add(next);
     }
     return following;
   }
 
-  private passes({ test, lookahead }: State, at: number): boolean {
+  #passes({ test, lookahead }: State, at: number): boolean {
     if (lookahead) return this.matches(lookahead.start, at) === lookahead.mustMatch;
     if (!test) return true;
     test.lastIndex = at;
-    return test.test(this.text);
+    return test.test(this.#text);
   }
 }

@@ -37,40 +37,42 @@ export function isUnknownKey(shape: Shape, key: string, value: Json): boolean {
 
 class Search {
   readonly problems: Problem[] = [];
+  readonly #checker: Checker;
+  readonly #most: number;
 
-  constructor(
-    private readonly checker: Checker,
-    private readonly most: number,
-  ) {}
+  constructor(checker: Checker, most: number) {
+    this.#checker = checker;
+    this.#most = most;
+  }
 
   /** `beside` holds other shapes that the value has, whose keys are known too. */
   visit(value: Json, shape: Shape, place: Place | undefined, beside: readonly Shape[] = []): void {
-    this.checker.step();
-    if (this.problems.length >= this.most || shape.isFree || shape.excuses(value)) return;
+    this.#checker.step();
+    if (this.problems.length >= this.#most || shape.isFree || shape.excuses(value)) return;
     if (shape.branches) {
-      this.visitUnion(value, shape, place, beside);
+      this.#visitUnion(value, shape, place, beside);
       return;
     }
     const before = this.problems.length;
-    if (!meets(value, shape)) this.add(value, place, choicesInsteadOf(value, shape));
-    else if (this.checker.cannotCheck(value, shape)) this.add(value, place, ["a value whose pattern can be checked"]);
+    if (!meets(value, shape)) this.#add(value, place, choicesInsteadOf(value, shape));
+    else if (this.#checker.cannotCheck(value, shape)) this.#add(value, place, ["a value whose pattern can be checked"]);
     if (!shape.admits(typeOf(value))) return;
-    if (isObject(value)) this.visitFields(value, shape, place, beside);
+    if (isObject(value)) this.#visitFields(value, shape, place, beside);
     if (Array.isArray(value)) {
       for (const [key, item] of value.entries())
         this.visit(item, shape.item(key), { parent: place, key, within: shape });
     }
-    if (shape.conditions.length > 0 && !this.hasFaultSince(before)) this.visitConditions(value, shape, place, beside);
+    if (shape.conditions.length > 0 && !this.#hasFaultSince(before)) this.#visitConditions(value, shape, place, beside);
   }
 
-  private visitFields(object: JsonObject, shape: Shape, parent: Place | undefined, beside: readonly Shape[]): void {
+  #visitFields(object: JsonObject, shape: Shape, parent: Place | undefined, beside: readonly Shape[]): void {
     const dependent = shape.conditions.flatMap((part) => demandsOn(object, part)).flatMap(namesIn);
     for (const key of new Set([...shape.required, ...dependent])) {
-      const isMissing = !Object.hasOwn(object, key) && this.problems.length < this.most;
-      if (isMissing) this.add(undefined, { parent, key, within: shape }, choicesIn([shape.field(key)]));
+      const isMissing = !Object.hasOwn(object, key) && this.problems.length < this.#most;
+      if (isMissing) this.#add(undefined, { parent, key, within: shape }, choicesIn([shape.field(key)]));
     }
     for (const key of Object.keys(object)) {
-      if (this.problems.length >= this.most) return;
+      if (this.problems.length >= this.#most) return;
       const value = object[key] ?? null;
       const place = { parent, key, within: shape };
       if (!isUnknownKey(shape, key, value)) this.visit(value, shape.field(key), place);
@@ -80,36 +82,36 @@ class Search {
     }
   }
 
-  private visitConditions(value: Json, shape: Shape, place: Place | undefined, beside: readonly Shape[]): void {
-    const unmet = this.checker.unmetCondition(value, shape);
+  #visitConditions(value: Json, shape: Shape, place: Place | undefined, beside: readonly Shape[]): void {
+    const unmet = this.#checker.unmetCondition(value, shape);
     if (!unmet) return;
     const before = this.problems.length;
     this.visit(value, shape.related(unmet.schema), place, [...beside, shape]);
     // A condition says only part of what the fields are, so it can't call a key inside them unknown.
     const found = this.problems.splice(before).filter(({ kind }) => kind !== "unknown-key");
     for (const problem of found) this.problems.push(problem);
-    if (found.length === 0) this.add(value, place, [`a value that meets the schema's "${unmet.keyword}"`]);
+    if (found.length === 0) this.#add(value, place, [`a value that meets the schema's "${unmet.keyword}"`]);
   }
 
   /** Names the faults against one alternative only where the value is plainly meant for it. */
-  private visitUnion(value: Json, union: Shape, place: Place | undefined, beside: readonly Shape[]): void {
+  #visitUnion(value: Json, union: Shape, place: Place | undefined, beside: readonly Shape[]): void {
     const before = this.problems.length;
     const candidates = union.alternatives().filter((shape) => shape.admits(typeOf(value)));
-    const fitting = candidates.filter((shape) => this.checker.accepts(value, shape));
-    if (fitting.length === 0 && isObject(value) && this.findsBadTag(value, candidates, place)) return;
+    const fitting = candidates.filter((shape) => this.#checker.accepts(value, shape));
+    if (fitting.length === 0 && isObject(value) && this.#findsBadTag(value, candidates, place)) return;
 
     const hasInsides = Array.isArray(value) || isObject(value);
-    const [best, tied] = hasInsides ? this.closest(value, fitting.length > 0 ? fitting : candidates) : [];
+    const [best, tied] = hasInsides ? this.#closest(value, fitting.length > 0 ? fitting : candidates) : [];
     if (best && (!tied || fitting.length > 0)) this.visit(value, best, place, [...beside, ...fitting]);
-    if (this.hasFaultSince(before) || this.checker.accepts(value, union)) return;
+    if (this.#hasFaultSince(before) || this.#checker.accepts(value, union)) return;
     // Where the one alternative is all there is to aim at, its unknown keys say enough.
     if (this.problems.length > before && fitting.length === 0) return;
     const choices = choicesInsteadOf(value, union);
-    this.add(value, place, fitting.length > 1 ? [`only one of ${choices.join(", ")}`] : choices);
+    this.#add(value, place, fitting.length > 1 ? [`only one of ${choices.join(", ")}`] : choices);
   }
 
   /** In a tagged union, a tag that no member takes gets the tags of them all. */
-  private findsBadTag(object: JsonObject, members: readonly Shape[], parent: Place | undefined): boolean {
+  #findsBadTag(object: JsonObject, members: readonly Shape[], parent: Place | undefined): boolean {
     const [within, second] = members;
     if (!within || !second) return false;
     for (const key of within.required) {
@@ -117,18 +119,18 @@ class Search {
       const isTag = members.every((member) => member.required.has(key));
       if (!isTag || !tags.every((tag) => tag.options)) continue;
       const sent = own(object, key);
-      if (sent !== undefined && tags.some((tag) => this.checker.accepts(sent, tag))) continue;
-      this.add(sent, { parent, key, within }, choicesIn(tags));
+      if (sent !== undefined && tags.some((tag) => this.#checker.accepts(sent, tag))) continue;
+      this.#add(sent, { parent, key, within }, choicesIn(tags));
       return true;
     }
     return false;
   }
 
   /** The alternatives that have the most fields right. */
-  private closest(value: Json, candidates: readonly Shape[]): Shape[] {
+  #closest(value: Json, candidates: readonly Shape[]): Shape[] {
     const pointsFor = (shape: Shape, [key, item]: [string, Json]): number => {
       if (!shape.declared.has(key)) return 0;
-      if (!this.checker.accepts(item, shape.field(key))) return 1;
+      if (!this.#checker.accepts(item, shape.field(key))) return 1;
       return shape.field(key).options ? 100 : 2;
     };
     const fields = isObject(value) && candidates.length > 1 ? Object.entries(value) : [];
@@ -137,11 +139,11 @@ class Search {
     return candidates.filter((_, at) => scores[at] === best);
   }
 
-  private hasFaultSince(count: number): boolean {
+  #hasFaultSince(count: number): boolean {
     return this.problems.slice(count).some(({ kind }) => kind !== "unknown-key");
   }
 
-  private add(value: Json | undefined, place: Place | undefined, choices: readonly string[]): void {
+  #add(value: Json | undefined, place: Place | undefined, choices: readonly string[]): void {
     const kind = value === undefined ? "missing" : "wrong";
     this.problems.push({ kind, place, expected: inBrief(choices), choices, value });
   }

@@ -9,19 +9,22 @@ const HOLDS_DATA = /^(?:enum|const|default|examples)$/;
 /** Follows the references inside one schema. */
 export class References {
   /** The URI that each subschema's references are relative to. */
-  private readonly bases = new Map<unknown, string>();
-  private readonly targets = new Map<string, unknown>();
+  readonly #bases = new Map<unknown, string>();
+  readonly #targets = new Map<string, unknown>();
+  readonly #root: Keywords;
 
-  constructor(private readonly root: Keywords) {}
+  constructor(root: Keywords) {
+    this.#root = root;
+  }
 
   /** What a subschema refers to. A reference to another document gives nothing, and so counts as satisfied. */
   target(part: Keywords): unknown {
     const ref = part.$ref ?? part.$dynamicRef ?? part.$recursiveRef;
     if (typeof ref !== "string") return undefined;
-    if (this.bases.size === 0) this.index();
-    const found = this.find(ref, this.bases.get(part));
+    if (this.#bases.size === 0) this.#index();
+    const found = this.#find(ref, this.#bases.get(part));
     // Tools also nest a schema that has an id, and leave its pointers relative to the root.
-    const inRoot = this.find(ref, this.bases.get(this.root));
+    const inRoot = this.#find(ref, this.#bases.get(this.#root));
     const isDynamic = (target: unknown): boolean =>
       !part.$ref &&
       isRecord(target) &&
@@ -31,36 +34,36 @@ export class References {
     return isDynamic(inRoot) ? inRoot : undefined;
   }
 
-  private find(ref: string, base = ROOT_URI): unknown {
+  #find(ref: string, base = ROOT_URI): unknown {
     const [address = "", fragment = ""] = ref.split("#");
     const uri = absolute(address, base);
-    if (fragment !== "" && !fragment.startsWith("/")) return this.targets.get(`${uri}#${fragment}`);
-    return fragment.split("/").slice(1).reduce(child, this.targets.get(uri));
+    if (fragment !== "" && !fragment.startsWith("/")) return this.#targets.get(`${uri}#${fragment}`);
+    return fragment.split("/").slice(1).reduce(child, this.#targets.get(uri));
   }
 
-  private index(): void {
-    this.bases.set(this.root, ROOT_URI);
-    this.targets.set(ROOT_URI, this.root);
+  #index(): void {
+    this.#bases.set(this.#root, ROOT_URI);
+    this.#targets.set(ROOT_URI, this.#root);
     // The map grows as it is read, so no depth of schema can overflow the stack.
-    for (const [node, outer] of this.bases) {
-      const base = isRecord(node) ? this.register(node, outer) : outer;
+    for (const [node, outer] of this.#bases) {
+      const base = isRecord(node) ? this.#register(node, outer) : outer;
       for (const [keyword, inner] of Object.entries(node as object)) {
-        const isNew = typeof inner === "object" && inner !== null && !this.bases.has(inner);
-        if (isNew && !HOLDS_DATA.test(keyword)) this.bases.set(inner, base);
+        const isNew = typeof inner === "object" && inner !== null && !this.#bases.has(inner);
+        if (isNew && !HOLDS_DATA.test(keyword)) this.#bases.set(inner, base);
       }
     }
   }
 
   /** Notes a subschema's id and anchors, and gives the base for what is inside it. */
-  private register(part: Keywords, outer: string): string {
+  #register(part: Keywords, outer: string): string {
     const id = part.$id ?? part.id;
     const [address = "", fragment] = typeof id === "string" ? id.split("#") : [];
     const base = absolute(address, outer);
-    if (!this.targets.has(base)) this.targets.set(base, part);
+    if (!this.#targets.has(base)) this.#targets.set(base, part);
     for (const anchor of [fragment, part.$anchor, part.$dynamicAnchor]) {
-      if (typeof anchor === "string") this.targets.set(`${base}#${anchor}`, part);
+      if (typeof anchor === "string") this.#targets.set(`${base}#${anchor}`, part);
     }
-    this.bases.set(part, base);
+    this.#bases.set(part, base);
     return base;
   }
 }

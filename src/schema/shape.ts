@@ -54,18 +54,19 @@ export class Shape {
   readonly exclusive: boolean;
   /** It says nothing about the value or its insides. */
   readonly isFree: boolean;
-  private readonly parts: readonly Keywords[];
-  private readonly children = new Map<string | number | undefined, Shape>();
-  private readonly tupleLength: number;
-  private waived: Set<string> | undefined;
-  private expanded: readonly Shape[] | undefined;
+  readonly #parts: readonly Keywords[];
+  readonly #children = new Map<string | number | undefined, Shape>();
+  readonly #tupleLength: number;
+  #waived: Set<string> | undefined;
+  #expanded: readonly Shape[] | undefined;
+  readonly #document: Document<Shape>;
+  readonly #demands: Demands;
 
-  constructor(
-    private readonly document: Document<Shape>,
-    private readonly demands: Demands,
-  ) {
+  constructor(document: Document<Shape>, demands: Demands) {
+    this.#document = document;
+    this.#demands = demands;
     const { parts, choices } = demands;
-    this.parts = parts;
+    this.#parts = parts;
     this.options = optionsIn(parts);
     const optionTypes = this.options?.reduce<number>((types, option) => types | typeOf(option), 0);
     this.types = parts.reduce((types, part) => types & typesIn(part), optionTypes ?? ANY);
@@ -76,7 +77,7 @@ export class Shape {
     this.keyPatterns = parts.flatMap((part) => Object.keys(recordIn(part.patternProperties)));
     this.exclusive = choices[0]?.exclusive ?? false;
     this.isFree = parts.length === 0 && choices.length === 0;
-    this.tupleLength = parts.reduce((longest, part) => Math.max(longest, tupleIn(part).length), 0);
+    this.#tupleLength = parts.reduce((longest, part) => Math.max(longest, tupleIn(part).length), 0);
     this.required = new Set(parts.flatMap((part) => namesIn(part.required)));
     const listed = parts.flatMap((part) => Object.keys(recordIn(part.properties)));
     this.extraKeys = extraKeysIn(parts, listed.length > 0);
@@ -87,40 +88,35 @@ export class Shape {
 
   /** The members of the first union, each merged with everything else that this shape asks for. */
   get branches(): readonly Shape[] | undefined {
-    if (this.expanded || this.demands.choices.length === 0) return this.expanded;
-    const [first, ...choices] = this.demands.choices;
+    if (this.#expanded || this.#demands.choices.length === 0) return this.#expanded;
+    const [first, ...choices] = this.#demands.choices;
     const members = first?.members ?? [];
-    const rest = { parts: this.parts, choices, breadth: this.demands.breadth * members.length };
-    this.expanded = members.map((member) => this.document.node([member], rest));
-    return this.expanded;
-  }
-
-  /** Leaving the value out means the same as sending null. */
-  get defaultsToNull(): boolean {
-    return this.parts.some((part) => part.default === null);
+    const rest = { parts: this.#parts, choices, breadth: this.#demands.breadth * members.length };
+    this.#expanded = members.map((member) => this.#document.node([member], rest));
+    return this.#expanded;
   }
 
   /** The value that the tool uses when this one is left out. */
   get defaultValue(): unknown {
-    return this.parts.find((part) => "default" in part)?.default;
+    return this.#parts.find((part) => "default" in part)?.default;
   }
 
   /** The schema as it was written, with `$ref` followed. Several parts come as one `allOf`. */
   get schema(): Keywords {
-    return this.parts.length > 1 ? { allOf: this.parts } : (this.parts[0] ?? {});
+    return this.#parts.length > 1 ? { allOf: this.#parts } : (this.#parts[0] ?? {});
   }
 
   /** Lets a value pass whatever the keywords say. Only for a `privateShape` and its children. */
   waive(value: Json): void {
     for (const shape of [this, ...this.alternatives()]) {
-      shape.waived ??= new Set();
-      shape.waived.add(canonical(value));
+      shape.#waived ??= new Set();
+      shape.#waived.add(canonical(value));
     }
   }
 
   /** The value passes with no look at the keywords. */
   excuses(value: Json): boolean {
-    return (value === null && this.nullable) || this.waived?.has(canonical(value)) === true;
+    return (value === null && this.nullable) || this.#waived?.has(canonical(value)) === true;
   }
 
   admits(types: number): boolean {
@@ -133,29 +129,29 @@ export class Shape {
     // Undeclared keys share one entry, so that a model can't grow the cache.
     const slot = isDeclared ? key : undefined;
     const cacheable = isDeclared || this.keyPatterns.length === 0;
-    const known = cacheable ? this.children.get(slot) : undefined;
+    const known = cacheable ? this.#children.get(slot) : undefined;
     if (known) return known;
-    const isNamed = this.parts.some((part) => Object.hasOwn(recordIn(part.properties), key));
-    const shape = this.document.node(this.parts.flatMap((part) => schemasForKey(part, key, isNamed)));
-    if (cacheable) this.children.set(slot, shape);
+    const isNamed = this.#parts.some((part) => Object.hasOwn(recordIn(part.properties), key));
+    const shape = this.#document.node(this.#parts.flatMap((part) => schemasForKey(part, key, isNamed)));
+    if (cacheable) this.#children.set(slot, shape);
     return shape;
   }
 
   item(index: number): Shape {
-    const slot = Math.min(index, this.tupleLength);
-    const shape = this.children.get(slot) ?? this.document.node(this.parts.map((part) => schemaForItem(part, slot)));
-    this.children.set(slot, shape);
+    const slot = Math.min(index, this.#tupleLength);
+    const shape = this.#children.get(slot) ?? this.#document.node(this.#parts.map((part) => schemaForItem(part, slot)));
+    this.#children.set(slot, shape);
     return shape;
   }
 
   /** The shape of a subschema from the same document. */
   related(schema: unknown): Shape {
-    return this.document.node([schema]);
+    return this.#document.node([schema]);
   }
 
   /** What a subschema from the same document refers to. */
   target(part: Keywords): unknown {
-    return this.document.references.target(part);
+    return this.#document.references.target(part);
   }
 
   /** This shape, or for a union every alternative in it. */

@@ -18,7 +18,7 @@ export const absentValue: Rule = {
     }
     if (isEmpty(value) && !Array.isArray(value)) return { value: OMIT, drops };
     // Where null is allowed, the word may mean "clear it" as well as "unset", unless null is the default.
-    const meansAbsent = isNullWord(value) && (!shape.admits(NULL) || shape.defaultsToNull);
+    const meansAbsent = isNullWord(value) && (!shape.admits(NULL) || shape.defaultValue === null);
     return meansAbsent ? { value: OMIT, class: "infers", drops } : undefined;
   },
 };

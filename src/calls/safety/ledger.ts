@@ -54,15 +54,15 @@ function partsNotIn(value: Json, other: Json): Json[] {
 
 /** Counts values up and down. An object or a list that is counted both ways cancels out without being opened. */
 class Ledger {
-  private readonly counts = new Map<Counted, number>();
+  readonly #counts = new Map<Counted, number>();
 
   add(values: readonly Counted[] | undefined, times: number): this {
     if (!values) return this;
     for (const value of values) {
       const entry = value instanceof Digits ? Number(value.text) : value;
-      const count = (this.counts.get(entry) ?? 0) + times;
-      if (count === 0) this.counts.delete(entry);
-      else this.counts.set(entry, count);
+      const count = (this.#counts.get(entry) ?? 0) + times;
+      if (count === 0) this.#counts.delete(entry);
+      else this.#counts.set(entry, count);
     }
     return this;
   }
@@ -70,12 +70,12 @@ class Ledger {
   /** The leaves whose count is not zero. */
   leaves(): ReadonlyMap<Counted, number> {
     // The loop goes on to the entries that it adds.
-    for (const [entry, times] of this.counts) {
+    for (const [entry, times] of this.#counts) {
       if (!hasParts(entry)) continue;
-      this.counts.delete(entry);
+      this.#counts.delete(entry);
       const parts = Object.values(entry);
       this.add(parts.length > 0 ? parts : [EMPTY], times);
     }
-    return this.counts;
+    return this.#counts;
   }
 }

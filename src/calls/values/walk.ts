@@ -46,18 +46,22 @@ export class Walk implements CallContext {
   isValid = false;
   /** The walk met a number. `JSON.parse` doesn't say how one was written. */
   sawNumber = false;
-  private depth = 0;
+  #depth = 0;
   /** What users' rules did to the values that the walk is now inside. */
-  private readonly acts: Act[] = [];
-  private trials: Map<Json, { shape: Shape; field: string; trial: Trial }[]> | undefined;
+  readonly #acts: Act[] = [];
+  #trials: Map<Json, { shape: Shape; field: string; trial: Trial }[]> | undefined;
+  readonly #settings: RepairSettings;
+  readonly #checker: Checker;
 
   constructor(
-    private readonly settings: RepairSettings,
-    private readonly checker: Checker,
+    settings: RepairSettings,
+    checker: Checker,
     tool: ToolDefinition,
     readonly modelId: string,
     readonly sources: Map<Json, string> = new Map(),
   ) {
+    this.#settings = settings;
+    this.#checker = checker;
     this.toolName = tool.name;
     this.effect = effectOf(tool, settings.toolEffects);
     this.aliases = settings.toolAliases.get(tool.name) ?? settings.aliases;
@@ -65,45 +69,45 @@ export class Walk implements CallContext {
   }
 
   hasQuirk(quirk: Quirk): boolean {
-    return hasQuirk(this.settings.profiles, this.modelId, quirk);
+    return hasQuirk(this.#settings.profiles, this.modelId, quirk);
   }
 
   accepts(value: Json, shape: Shape): boolean {
-    return this.checker.accepts(value, shape);
+    return this.#checker.accepts(value, shape);
   }
 
   asField({ shape, place, value: holder }: Site, key: string, value: Json): Mended | undefined {
     const at = { parent: place, key, within: shape };
-    const trial = this.attempt(value, shape.field(key), at, isObject(holder) ? holder : undefined);
+    const trial = this.#attempt(value, shape.field(key), at, isObject(holder) ? holder : undefined);
     return trial.valid ? trial.value : undefined;
   }
 
   /** The value with every fix that applies. It is the same object if none does, and it may still be invalid. */
   mend(sent: Json, shape: Shape, place?: Place, holder?: JsonObject): Mended {
-    this.checker.step();
+    this.#checker.step();
     if (shape.isFree || (sent === null && shape.nullable)) return sent;
-    const known = this.trials && this.recall(sent, shape, place);
-    if (known) return this.adopt(known);
-    if (shape.branches) return this.mendUnion(sent, shape, place, holder);
+    const known = this.#trials && this.#recall(sent, shape, place);
+    if (known) return this.#adopt(known);
+    if (shape.branches) return this.#mendUnion(sent, shape, place, holder);
 
-    const earlierActs = this.acts.length;
-    const fixed = this.applyFixes(sent, shape, place, holder);
-    const value = Array.isArray(fixed) || isObject(fixed) ? this.mendChildren(fixed, shape, place, holder) : fixed;
-    while (this.acts.length > earlierActs) this.acts.pop();
+    const earlierActs = this.#acts.length;
+    const fixed = this.#applyFixes(sent, shape, place, holder);
+    const value = Array.isArray(fixed) || isObject(fixed) ? this.#mendChildren(fixed, shape, place, holder) : fixed;
+    while (this.#acts.length > earlierActs) this.#acts.pop();
     return value;
   }
 
-  private applyFixes(sent: Json, shape: Shape, place?: Place, holder?: JsonObject): Mended {
+  #applyFixes(sent: Json, shape: Shape, place?: Place, holder?: JsonObject): Mended {
     let value: Mended = sent;
     for (let fixes = 0; fixes < MAX_FIXES_PER_VALUE && value !== OMIT; fixes++) {
-      const fix = this.firstFix(value, shape, place, holder);
+      const fix = this.#firstFix(value, shape, place, holder);
       if (!fix) break;
       value = fix.value;
     }
     return value;
   }
 
-  private firstFix(value: Json, shape: Shape, place?: Place, holder?: JsonObject): Fix | undefined {
+  #firstFix(value: Json, shape: Shape, place?: Place, holder?: JsonObject): Fix | undefined {
     if (typeof value === "number") this.sawNumber = true;
     const isMismatch = !meets(value, shape);
     const object = isObject(value) && shape.admits(OBJECT) ? value : undefined;
@@ -112,19 +116,19 @@ export class Walk implements CallContext {
     const kind = object ? objectKind(strays) : scalarKind(value);
     const site: Site = { value, shape, place, holder, keys, strays, call: this };
 
-    for (const rule of this.settings.rules[isMismatch ? "mismatch" : "match"][kind]) {
-      if (rule.on === "any" && this.hasActed(rule, site)) continue;
+    for (const rule of this.#settings.rules[isMismatch ? "mismatch" : "match"][kind]) {
+      if (rule.on === "any" && this.#hasActed(rule, site)) continue;
       // The lists are sorted by the kind of value that each rule takes.
       const fix = (rule as Rule & { on: "any" }).fix(site);
       if (!fix) continue;
-      this.record(rule, site, fix);
+      this.#record(rule, site, fix);
       return fix;
     }
     return undefined;
   }
 
-  private record(rule: Rule, site: Site, fix: Fix): void {
-    if (rule.on === "any") this.acts.push({ rule, site, ran: fix.value });
+  #record(rule: Rule, site: Site, fix: Fix): void {
+    if (rule.on === "any") this.#acts.push({ rule, site, ran: fix.value });
     const changes: readonly Repair["change"][] = fix.changes ?? [{ sent: site.value, ran: fix.value }];
     const ruleClass = fix.class ?? rule.class;
     let account: Fix | undefined = fix;
@@ -135,27 +139,27 @@ export class Walk implements CallContext {
   }
 
   /** A user's rule is never fed its own output, even after another rule has wrapped that in a list or an object. */
-  private hasActed(rule: Rule, { value, place }: Site): boolean {
-    return this.acts.some(({ rule: actor, site, ran }) => {
+  #hasActed(rule: Rule, { value, place }: Site): boolean {
+    return this.#acts.some(({ rule: actor, site, ran }) => {
       if (actor !== rule) return false;
       const hadParts = Array.isArray(site.value) || isObject(site.value);
       return site.place === place || !hadParts || agree(value, ran) || agree(value, site.value);
     });
   }
 
-  private mendChildren(value: Json, shape: Shape, place?: Place, holder?: JsonObject): Mended {
-    if (++this.depth > this.maxDepth + 1) throw new LimitError("depth");
+  #mendChildren(value: Json, shape: Shape, place?: Place, holder?: JsonObject): Mended {
+    if (++this.#depth > this.maxDepth + 1) throw new LimitError("depth");
     let mended: Mended = value;
-    if (Array.isArray(value) && shape.admits(ARRAY)) mended = this.mendItems(value, shape, place);
+    if (Array.isArray(value) && shape.admits(ARRAY)) mended = this.#mendItems(value, shape, place);
     else if (isObject(value) && shape.admits(OBJECT)) {
       this.omitsField ||= lacksField(value, shape);
-      mended = this.mendFields(value, shape, place, holder);
+      mended = this.#mendFields(value, shape, place, holder);
     }
-    this.depth--;
+    this.#depth--;
     return mended;
   }
 
-  private mendItems(items: Json[], shape: Shape, parent?: Place): Json[] {
+  #mendItems(items: Json[], shape: Shape, parent?: Place): Json[] {
     let result = items;
     for (let key = 0; key < items.length; key++) {
       const item = this.mend(items[key] ?? null, shape.item(key), { parent, key, within: shape });
@@ -167,13 +171,7 @@ export class Walk implements CallContext {
   }
 
   /** `settled` holds fields that are mended already. */
-  private mendFields(
-    object: JsonObject,
-    shape: Shape,
-    parent?: Place,
-    holder?: JsonObject,
-    settled?: JsonObject,
-  ): Mended {
+  #mendFields(object: JsonObject, shape: Shape, parent?: Place, holder?: JsonObject, settled?: JsonObject): Mended {
     let result = object;
     let unknownKeys = 0;
     let hasDropped = false;
@@ -189,37 +187,37 @@ export class Walk implements CallContext {
       setOrOmit(result, key, value);
     }
     // A dropped placeholder frees its field for an alias.
-    const freed = hasDropped && unknownKeys > 0 ? this.applyFixes(result, shape, parent, holder) : result;
-    if (freed !== result && isObject(freed)) return this.mendFields(freed, shape, parent, holder, result);
+    const freed = hasDropped && unknownKeys > 0 ? this.#applyFixes(result, shape, parent, holder) : result;
+    if (freed !== result && isObject(freed)) return this.#mendFields(freed, shape, parent, holder, result);
     this.unknownKeys += unknownKeys;
     return freed;
   }
 
   /** Takes the alternative that needs the fewest changes. Two that tie with different results leave the value alone. */
-  private mendUnion(value: Json, union: Shape, place?: Place, holder?: JsonObject): Mended {
+  #mendUnion(value: Json, union: Shape, place?: Place, holder?: JsonObject): Mended {
     const branches = union.branches ?? [];
-    this.checker.enter();
-    const accepting = branches.filter((branch) => this.checker.accepts(value, branch));
+    this.#checker.enter();
+    const accepting = branches.filter((branch) => this.#checker.accepts(value, branch));
     const trials = (accepting.length > 0 ? accepting : branches)
-      .map((branch) => this.attempt(value, branch, place, holder))
+      .map((branch) => this.#attempt(value, branch, place, holder))
       .filter((trial) => trial.valid);
-    this.checker.leave();
+    this.#checker.leave();
     const cost = (trial: Trial): number => trial.repairs.length + 2 * trial.unknownKeys;
     const least = Math.min(...trials.map(cost));
     const [best, ...tied] = trials.filter((trial) => cost(trial) === least);
-    return best && tied.every((trial) => agree(trial.value, best.value)) ? this.adopt(best) : value;
+    return best && tied.every((trial) => agree(trial.value, best.value)) ? this.#adopt(best) : value;
   }
 
   /** Mends without recording anything. Objects are remembered, or nested unions would take exponential time. */
-  private attempt(sent: Json, shape: Shape, place?: Place, holder?: JsonObject): Trial {
-    const known = this.recall(sent, shape, place);
+  #attempt(sent: Json, shape: Shape, place?: Place, holder?: JsonObject): Trial {
+    const known = this.#recall(sent, shape, place);
     if (known) return known;
     const { repairs, unknownKeys, omitsField } = this;
     this.repairs = [];
     this.unknownKeys = 0;
     this.omitsField = false;
     const value: Mended = this.mend(sent, shape, place, holder);
-    const valid = value === OMIT || this.checker.accepts(value, shape);
+    const valid = value === OMIT || this.#checker.accepts(value, shape);
     const trial: Trial = {
       value,
       valid,
@@ -231,19 +229,19 @@ export class Walk implements CallContext {
     this.unknownKeys = unknownKeys;
     this.omitsField = omitsField;
     if (typeof sent === "object" && sent !== null) {
-      this.trials ??= new Map();
-      const earlier = this.trials.get(sent) ?? [];
+      this.#trials ??= new Map();
+      const earlier = this.#trials.get(sent) ?? [];
       earlier.push({ shape, field: fieldId(place), trial });
-      this.trials.set(sent, earlier);
+      this.#trials.set(sent, earlier);
     }
     return trial;
   }
 
-  private recall(value: Json, shape: Shape, place?: Place): Trial | undefined {
-    return this.trials?.get(value)?.find((entry) => entry.shape === shape && entry.field === fieldId(place))?.trial;
+  #recall(value: Json, shape: Shape, place?: Place): Trial | undefined {
+    return this.#trials?.get(value)?.find((entry) => entry.shape === shape && entry.field === fieldId(place))?.trial;
   }
 
-  private adopt(trial: Trial): Mended {
+  #adopt(trial: Trial): Mended {
     for (const repair of trial.repairs) this.repairs.push(repair);
     this.unknownKeys += trial.unknownKeys;
     this.omitsField ||= trial.omitsField;
