@@ -1,14 +1,5 @@
 const ID_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 const KIMI_ID = /^functions\.[\w.-]+:\d+$/;
-/** A run of letters and digits that a counter or a word would not give. */
-const RANDOM_RUN = /(?=[a-z\d]{8})(?:[a-z]*\d+[a-z]+\d|\d*[a-z]+\d+[a-z])/i;
-const MIXED_CASE_RUN = /(?=[A-Za-z\d]{8})[A-Za-z\d]*[a-z][A-Z\d]+[a-z]+[A-Z\d]/;
-
-/** Whether an id is likely to name one call alone, as `call_0` does not. */
-export function looksRandom(id: string): boolean {
-  const start = id.slice(0, 64);
-  return !start.startsWith("functions.") && (RANDOM_RUN.test(start) || MIXED_CASE_RUN.test(start));
-}
 
 export function randomId(length: number): string {
   const bytes = crypto.getRandomValues(new Uint8Array(length));
@@ -17,8 +8,12 @@ export function randomId(length: number): string {
 
 /** Nine letters and digits: the only form that Mistral takes, and one that every other provider does. */
 export function newCallId(): string {
-  const id = randomId(9);
-  return looksRandom(id) ? id : newCallId();
+  return randomId(9);
+}
+
+/** Whether an id that we made is in Kimi's style, and so holds nothing random. */
+export function isNumberedId(id: string): boolean {
+  return id.startsWith("functions.");
 }
 
 /** The call ids of one conversation, and new ones in the model's own style that clash with none of them. */

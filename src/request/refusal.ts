@@ -1,4 +1,5 @@
 // Few hosts can be told not to run a call, so a refused one is replaced by something that can't run.
+import { parseStrict } from "../json/value.js";
 import { randomId } from "./ids.js";
 
 const MARK_LENGTH = 12;
@@ -23,6 +24,13 @@ export function standIn(error: string): StandIn {
 
 export function isStandIn(input: string): boolean {
   return STAND_IN.test(input);
+}
+
+/** The error that a stand-in's arguments carry, if that is what `input` is. */
+export function errorInStandIn(input: string): string | undefined {
+  if (!isStandIn(input)) return undefined;
+  const quoted = parseStrict(input.replace(/ Refused\.$/, ""));
+  return typeof quoted === "string" ? errorInStandIn(quoted) : input.replace(MARK, "").trim();
 }
 
 /** The mark in a stand-in's name or arguments, or in an error that quotes them. */

@@ -1,12 +1,11 @@
 import type { Part } from "../../driver/parts.js";
 import { rewritesSchemas } from "../../options.js";
 import type { Pipeline } from "../../pipeline.js";
-import type { Recall } from "../../request/history/edits.js";
-import { inputText, stepsIn } from "../../request/history/past.js";
+import { stepsIn } from "../../request/history/past.js";
 import { withoutAnchors } from "../../schema/anchors.js";
-import { digest, prefixDigests } from "./digest.js";
+import { digest } from "./digest.js";
 import { type Fields, parseFields, withDigits, writeFields } from "./fields.js";
-import { NoteStore } from "./note-store.js";
+import { Memory } from "./memory.js";
 import { repairResponse } from "./repair-response.js";
 import type { Wire } from "./wire.js";
 
@@ -27,14 +26,16 @@ const MAX_WARNINGS = 100;
 
 /** Repair for a client's HTTP requests, in two halves, for hosts that send the request themselves. */
 export class Wrapper {
-  private readonly store = new NoteStore();
+  private readonly memory: Memory;
   private readonly warned = new Set<string>();
 
   constructor(
     private readonly pipeline: Pipeline,
     private readonly wires: readonly Wire[],
     private readonly print = (message: string): unknown => console.warn(`ai-sdk-tool-repair: ${message}`),
-  ) {}
+  ) {
+    this.memory = new Memory(pipeline.settings.repair);
+  }
 
   /** The API that a request is for, if it is one that we repair. */
   wireFor(url: string, method: string): Wire | undefined {
@@ -62,23 +63,18 @@ export class Wrapper {
     given: { text: string; request: Fields; messages: readonly unknown[]; owner: string },
     headers: Headers,
   ): Prepared {
-    const { pipeline, store } = this;
+    const { pipeline } = this;
     const { text, request, messages, owner } = given;
     // An AWS signature covers the body.
     const isRequestFixed = headers.get("authorization")?.startsWith("AWS4-") === true;
     const needs = { ...wire.needs, isRequestFixed: isRequestFixed || wire.isSentOnce?.(request) === true };
-    const contextAt = prefixDigests(messages);
     const items = wire.readHistory(request);
     const steps = stepsIn(items);
     const asked = { ...wire.readRequest(request), steps: () => steps };
 
-    const recall: Recall = ({ call, result }) => {
-      if (!store.knows(call.id)) return undefined;
-      const place = { owner, id: call.id, context: () => contextAt(call.turnStart ?? call.message) };
-      return store.find(place, { toolName: call.toolName, input: inputText(call) }, result?.text ?? "");
-    };
+    const memory = this.memory.of({ owner, messages, request: asked });
     const changes = {
-      edits: pipeline.edits(items, steps, asked.modelId, recall, asked.tools),
+      edits: pipeline.edits(items, steps, asked.modelId, memory.recall, asked.tools),
       schemaToSend: rewritesSchemas(pipeline.settings, asked.modelId) ? withoutAnchors : undefined,
     };
     // Looking for long numbers costs as much as parsing, so it is left until the body has to be written.
@@ -87,10 +83,7 @@ export class Wrapper {
 
     const onPart = (part: Part): void => {
       if (part.type === "finish") for (const message of part.warnings ?? []) this.warnOnce(message);
-      if (part.type !== "call" || part.isForeign || isRequestFixed) return;
-      const { id, toolName, input = "", record, sentName } = part;
-      const place = { owner, id, context: () => contextAt(messages.length) };
-      store.add(place, { toolName, input }, record && { ...record, toolName: sentName });
+      if (part.type === "call" && !part.isForeign && !isRequestFixed) memory.remember(part);
     };
     return {
       body: isSame ? text : writeFields(toSend()),

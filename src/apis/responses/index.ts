@@ -7,7 +7,7 @@ import { Links } from "./links.js";
 import { withPlainTools } from "./plain-tools.js";
 import { readRequest, withSchemas } from "./request.js";
 import { errorBody, inputOf } from "./shapes.js";
-import { StoredResponses } from "./stored.js";
+import { callsOnServer, StoredResponses } from "./stored.js";
 import { Toolbox } from "./toolbox.js";
 
 /** OpenAI's Responses API. Each wire has its own memory of the responses that it has changed. */
@@ -43,7 +43,10 @@ function wireFor(owner: string, links: Links, plainTools: boolean): Wire {
       // A background response is fetched or resumed by other routes, which would give it as the server has it.
       return isRequest && !given.background ? messagesOf(read(given).request) : undefined;
     },
-    readHistory: (given) => readHistory(inputOf(read(given).request), read(given).toolbox),
+    readHistory(given) {
+      const { request, toolbox } = read(given);
+      return [...callsOnServer(request), ...readHistory(inputOf(request), toolbox)];
+    },
     readRequest: (given) => readRequest(given, read(given).toolbox),
     writeRequest(given, { edits, schemaToSend }) {
       const { request, toolbox } = read(given);

@@ -1,5 +1,7 @@
 // A server that stores responses has what its model wrote, and knows nothing of what we made of it.
+import type { PastCall } from "../../request/history/past.js";
 import { type Fields, fieldsOf, mapList, stringOf, withField } from "../http/fields.js";
+import { ON_SERVER } from "../http/memory.js";
 import type { Link, Links } from "./links.js";
 import { asFunctionOutput } from "./plain-tools.js";
 import { inputOf, isCall, isOwnId, isResult } from "./shapes.js";
@@ -36,7 +38,7 @@ export class StoredResponses {
       if (isOwnId(item.id)) this.links.keep(this.itemKey(item), { before: [item], added: [], noted: [] });
     }
     const key = this.responseKey(request, id);
-    const calls = { added: added.filter(isCall), noted: changed.filter(isCall) };
+    const calls = { added: added.filter(isCall), noted: changed.filter((item) => isCall(item) && isOwnId(item.id)) };
     if (serverId === undefined) {
       const before = [...inputOf(request), ...added.filter(({ type }) => type === "message")];
       this.links.keep(key, { ...calls, previous: stringOf(request.previous_response_id) || undefined, before });
@@ -94,6 +96,22 @@ export class StoredResponses {
     if (!conversation) return `${this.owner} response ${stringOf(id)}`;
     return `${this.owner} conversation ${stringOf(fieldsOf(conversation).id ?? conversation)}`;
   }
+}
+
+/** The calls that a request answers and doesn't hold, since the server has them. Only their ids are known. */
+export function callsOnServer(request: Fields): PastCall[] {
+  if (!request.previous_response_id && !request.conversation) return [];
+  const items = inputOf(request).map(fieldsOf);
+  const ids = new Set(items.filter(isResult).map(({ call_id: id }) => stringOf(id)));
+  for (const { call_id: id } of items.filter(isCall)) ids.delete(stringOf(id));
+  return [...ids].map((id, part) => ({
+    type: "call",
+    message: ON_SERVER,
+    part,
+    id,
+    toolName: "",
+    input: { value: { id } },
+  }));
 }
 
 /** The calls that the request has a result for, and doesn't hold itself. */

@@ -91,7 +91,7 @@ describe.each([
       ["write", { path: "a", content: "1.10" }],
       ["restart", {}],
     ]);
-    expect(results).toEqual([expect.stringMatching(/^<repair_note>.*contents.*<\/repair_note>\nok$/s), "ok"]);
+    expect(results).toEqual([expect.stringMatching(/^<repair_note>.*path, content.*<\/repair_note>\nok$/s), "ok"]);
     expect(said[0]).toEqual(thinking("Hm."));
   });
 

@@ -59,10 +59,10 @@ describe.each(MODES)("$mode", ({ stream }) => {
       expect(await converse([[FAULTY]])).toMatchObject([USER, FAULTY, { output: NOTED }]);
     });
 
-    test("a declined call gets its short error", async () => {
+    test("a declined call keeps the client's error, since only the server has its arguments", async () => {
       const sent = { ...FAULTY, arguments: "{}" };
       const read = await converse([[sent]], {}, {}, "Error: invalid arguments");
-      expect(read).toMatchObject([USER, sent, { output: expect.stringContaining("path: expected string") }]);
+      expect(read).toMatchObject([USER, sent, { output: "Error: invalid arguments" }]);
     });
 
     test("a recovered call goes before its result, since the server never had it", async () => {
@@ -114,7 +114,7 @@ describe.each(MODES)("$mode", ({ stream }) => {
     const { ask, requests } = scripted([() => rejection(LEAK), DONE]);
     const { id, calls } = await ask({ stream, store: false });
     await ask({ stream, previous_response_id: id, input: [resultFor(calls[0])] });
-    expect(requests[1]).toMatchObject({ previous_response_id: id, input: [resultFor(calls[0])] });
+    expect(requests[1]).toMatchObject({ previous_response_id: id, input: [resultFor(calls[0], NOTED)] });
   });
 
   test("an id that the server gives again no longer leads to the first response's history", async () => {

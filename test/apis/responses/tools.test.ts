@@ -115,7 +115,7 @@ describe.each(MODES)("$mode", ({ stream }) => {
       const { ask, requests } = scripted([[call("apply_patch", { patch: DIFF })]]);
       const { calls } = await ask({ stream });
       await ask({ stream, input: [USER, ...calls, resultFor(calls[0])] });
-      const noted = resultFor(calls[0], expect.stringMatching(/^<repair_note>.*"patch".*\nok$/s));
+      const noted = resultFor(calls[0], expect.stringMatching(/^<repair_note>.*as it was offered.*\nok$/s));
       expect(requests[1].input).toEqual([USER, calls[0], noted]);
     });
 

@@ -4,11 +4,10 @@ import type OpenAI from "openai";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { type Reply, scriptedFetch } from "../../../examples/support/scripted-server.js";
-import { NoteStore } from "../../../src/apis/http/note-store.js";
 import { createRepairFetch, type RepairFetchOptions } from "../../../src/hosts/fetch/index.js";
 import { clientFor, complete, scripted } from "./support.js";
 
-const NOTE = /^<repair_note>.*file.*<\/repair_note>\nok$/s;
+const NOTE = /^<repair_note>.*path.*<\/repair_note>\nok$/s;
 
 /** A server that numbers every call `call_0_0`, and a user of it. */
 function setup(stream: boolean, options: RepairFetchOptions = {}) {
@@ -60,7 +59,7 @@ describe.each([false, true])("notes, stream: %s", (stream) => {
   test("never go to another call with the same id", async () => {
     const { ask, answer } = setup(stream);
     const ran = await ask("A", '{"file":"a"}');
-    expect((await answer("A", '{"path":"b"}')).result).toBe("ok");
+    expect((await answer("A", '{"limit":1}')).result).toBe("ok");
     expect((await answer("A", ran, { name: "list" })).result).toBe("ok");
     expect((await answer("A, but another", ran)).result).toBe("ok");
     expect((await answer("A", ran, { key: "another user's" })).result).toBe("ok");
@@ -107,46 +106,5 @@ describe.each([false, true])("notes, stream: %s", (stream) => {
     await (stream ? streamText(request).text : generateText(request));
     const results = requests[1]?.messages.filter(({ role }) => role === "tool").map(({ content }) => content);
     expect(results).toEqual([expect.stringMatching(NOTE), expect.stringMatching(/^The arguments for read were cut/)]);
-  });
-});
-
-test("the store drops what was used least recently", () => {
-  const store = new NoteStore(1000);
-  const call = { toolName: "read", input: "{}" };
-  const place = (id: number) => ({ owner: "", context: () => "", id: String(id) });
-  for (let id = 0; id < 50; id++) {
-    store.add(place(id), call, { version: 1, outcome: "repaired", rules: [], note: `note ${id}` });
-    store.find(place(0), call, "");
-  }
-  expect([0, 1, 40, 49].map((id) => store.find(place(id), call, "")?.note)).toEqual([
-    "note 0",
-    undefined,
-    undefined,
-    "note 49",
-  ]);
-});
-
-describe("the store", () => {
-  const record = { version: 1, outcome: "repaired", rules: [], note: "note" } as const;
-  const call = { toolName: "read", input: '{"path":"a"}' };
-  const place = (id, context) => ({ owner: "", id, context: () => context });
-
-  test.each([
-    ["call_x7Kp2mQa9ZtR", "note"],
-    ["chatcmpl-tool-9f3a1c07be52", "note"],
-    ["call_0", undefined],
-    ["call_1700000000", undefined],
-    ["functions.sha256sum2x:0", undefined],
-  ])("after the client edits earlier messages, the id %s finds %s", (id, note) => {
-    const store = new NoteStore();
-    store.add(place(id, "before"), call, record);
-    expect(store.find(place(id, "after"), call, "")?.note).toBe(note);
-  });
-
-  test("a note outlives thousands of clean calls with the same id", () => {
-    const store = new NoteStore();
-    store.add(place("call_0", "first"), call, record);
-    for (let count = 0; count < 5000; count++) store.add(place("call_0", String(count)), call, undefined);
-    expect(store.find(place("call_0", "first"), call, "")?.note).toBe("note");
   });
 });
