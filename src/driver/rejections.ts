@@ -6,6 +6,8 @@ export interface Rejection {
   readonly of: "call" | "answer";
   /** What the model wrote, if the server gave it back. */
   readonly text: string | undefined;
+  /** `text` is only the end of what the model wrote. */
+  readonly isPartial?: boolean;
   /** The server checked it against the schema. If we find no fault in it, the server saw one that we can't. */
   readonly brokeSchema: boolean;
   /** All that the server said. It may quote values. */
@@ -49,6 +51,8 @@ const SIGNALS: readonly RejectionSignal[] = [
   { says: /\b(?:MALFORMED_FUNCTION_CALL|UNEXPECTED_TOOL_CALL)$/i },
 ];
 
+/** llama.cpp quotes from where its parser stopped. */
+const QUOTES_THE_END = /Failed to parse input at pos [1-9]/;
 const BROKE_SCHEMA = /(?:did|does) not match (?:the expected )?schema/i;
 /** How provider packages report a stream that closed with no finish reason. */
 const NO_REASON = /^(?:|other|unknown)$/;
@@ -61,7 +65,8 @@ export function rejectionIn(...said: unknown[]): Rejection | undefined {
   for (const { says, also, of = "call" } of SIGNALS) {
     const match = words.map((one) => says.exec(one)).find(Boolean);
     if (!match || (also && !isSaid(also))) continue;
-    return { of, text: failedGeneration(...said) ?? match.groups?.text, brokeSchema: isSaid(BROKE_SCHEMA), words };
+    const text = failedGeneration(...said) ?? match.groups?.text;
+    return { of, text, isPartial: isSaid(QUOTES_THE_END), brokeSchema: isSaid(BROKE_SCHEMA), words };
   }
   return undefined;
 }

@@ -20,7 +20,10 @@ export interface RawCall {
 
 const SPACE = /\s{0,64}/y;
 const REST_OF_KEY = /[^:=,{}[\]<"\n]{0,128}/y;
-export const LIST_END = /\s{0,64},?\s{0,64}\]/;
+// A bracket too many has no other reading.
+export const LIST_END = /\s{0,64},?\s{0,64}\]{1,2}/;
+/** What chat templates put before the name of any tool. */
+const NAMESPACES = ["functions.", "default_api."];
 
 /**
  * Reads one possible call. Body readers are written as if they had the whole text: whatever touches its end
@@ -129,10 +132,14 @@ export class Cursor extends JsonReader {
     const folded = fold(start);
     const { tools, aliases = [] } = this.offered;
     const startsAlike = (name: string): boolean => fold(name).startsWith(folded);
-    return tools.some(({ name }) => startsAlike(name)) || aliases.some(startsAlike);
+    const mayHaveNamespace = NAMESPACES.some((namespace) => startsAlike(namespace) || start.startsWith(namespace));
+    return mayHaveNamespace || tools.some(({ name }) => startsAlike(name)) || aliases.some(startsAlike);
   }
 
   private isAsOffered(name: string, tool: ToolDefinition): boolean {
-    return [tool.name, ...(this.offered.aliases ?? [])].some((offered) => fold(offered) === fold(name));
+    const spellings = [tool.name, ...(this.offered.aliases ?? [])].flatMap((offered) =>
+      ["", ...NAMESPACES].map((namespace) => fold(namespace + offered)),
+    );
+    return spellings.includes(fold(name));
   }
 }

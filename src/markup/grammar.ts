@@ -60,7 +60,7 @@ export interface TagsBody {
   readonly key: RegExp;
   /** Closes a value, in at most 64 characters. It must repeat the opener's `key` or `prefix` if it captures them. */
   readonly valueEnd: RegExp;
-  /** Closes the call. */
+  /** Closes the call. If it captures `name`, that must be the tool's. */
   readonly end: RegExp;
   /** Values stand on their own lines, and those two newlines are not data. */
   readonly framed?: boolean;

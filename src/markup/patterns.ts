@@ -1,6 +1,6 @@
 import { regexTokens } from "../schema/pattern.js";
 
-export interface Compiled {
+export interface StreamingPattern {
   readonly exact: RegExp;
   /** Also matches, up to the end of the text, anything that more text could turn into a match. */
   readonly partial: RegExp;
@@ -8,9 +8,9 @@ export interface Compiled {
 }
 
 const STRUCTURE = /^(?:[()|*+?^$]|\(\?.+|\{\d.*)$/;
-const compiled = new WeakMap<RegExp, Compiled>();
+const compiled = new WeakMap<RegExp, StreamingPattern>();
 
-export function compilePattern(pattern: RegExp): Compiled {
+export function compilePattern(pattern: RegExp): StreamingPattern {
   let result = compiled.get(pattern);
   if (!result) {
     const flags = pattern.flags.replace(/[^imsu]/g, "");

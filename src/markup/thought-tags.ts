@@ -2,7 +2,7 @@ import { codeOf } from "./characters.js";
 import { re, token } from "./patterns.js";
 
 /** A tag that opens or closes a thought or a quotation. */
-export interface Tag {
+export interface AsideTag {
   readonly holds: "thought" | "quotation";
   /** What an opener and its closer have in common. */
   readonly name: string;
@@ -25,11 +25,11 @@ const CLOSING_TOKEN = /\/|end|close|stop/i;
 const BRACKETED_NAME = /^(?:THINK|quote|QUOTE|code|CODE)$/;
 
 // Special tokens seldom pair by name, so any of them closes any other.
-const OPENS_THOUGHT: Tag = { holds: "thought", name: "|", closes: false };
-const CLOSES_THOUGHT: Tag = { ...OPENS_THOUGHT, closes: true };
+const OPENS_THOUGHT: AsideTag = { holds: "thought", name: "|", closes: false };
+const CLOSES_THOUGHT: AsideTag = { ...OPENS_THOUGHT, closes: true };
 
 /** Tags that their spelling doesn't give away. Those made of several tokens are here whole. */
-const IRREGULAR = new Map<string, Tag>([
+const IRREGULAR = new Map<string, AsideTag>([
   ["<!--", { holds: "quotation", name: "--", closes: false }],
   ["-->", { holds: "quotation", name: "--", closes: true }],
   ["<|channel>thought", OPENS_THOUGHT],
@@ -71,7 +71,7 @@ for (const tag of IRREGULAR_TAGS) {
   }
 }
 
-export function tagOf(text: string): Tag | undefined {
+export function tagOf(text: string): AsideTag | undefined {
   const irregular = IRREGULAR.get(text);
   if (irregular) return irregular;
   if (!KNOWN_TAG.test(text)) return undefined;

@@ -1,15 +1,14 @@
 import type { Limits } from "../base/limits.js";
 import { BOOLEAN, checkOptions, LIMITS, resolveLimits } from "../base/option-checks.js";
-import type { ToolDefinition } from "../base/tool.js";
+import type { ToolCall, ToolDefinition } from "../base/tool.js";
 import { TOOLS } from "../base/tool-check.js";
-import { type NameAliases, resolveName } from "../calls/names/names.js";
-import { own } from "../json/value.js";
-import type { OfferedTools } from "../markup/cursor.js";
+import { effectOf } from "../calls/safety/effects.js";
 import type { Grammar } from "../markup/grammar.js";
 import { GRAMMARS } from "./grammars/grammar-check.js";
 import { grammarSet } from "./grammars/grammar-set.js";
-import type { LeakedCall as FullCall } from "./scanner/findings.js";
-import { type ScanResult as FullResult, Scanner } from "./scanner/scanner.js";
+import { offeredTools } from "./offered-tools.js";
+import { type FullScan, Scanner } from "./scanner/scanner.js";
+import { formAllows } from "./scanner/surroundings.js";
 
 export interface ScannerOptions {
   /** The tools that the model was offered. Markup that names any other stays in the text. */
@@ -22,9 +21,19 @@ export interface ScannerOptions {
 }
 
 /** A call that was found in text. */
-export interface LeakedCall extends Omit<FullCall, "ambiguous" | "markup"> {}
+export interface LeakedCall extends ToolCall {
+  /** The id of the grammar that read it. */
+  readonly grammar: string;
+  /**
+   * Don't run it. It may be a draft, a part of another call or a reply to a made-up result, or there is more text round
+   * it than its tool's effect allows.
+   */
+  readonly doubtful: boolean;
+  /** No prose comes after it. */
+  readonly endsText: boolean;
+}
 
-export interface ScanResult extends Omit<FullResult, "calls" | "passedOver"> {
+export interface ScanResult extends Pick<FullScan, "text" | "unmarked" | "debris" | "limit" | "error"> {
   readonly calls: readonly LeakedCall[];
 }
 
@@ -40,33 +49,18 @@ export function createScanner(options: ScannerOptions): TextScanner {
     { ...options, tools: options?.tools ?? null },
     { tools: TOOLS, grammars: GRAMMARS, unmarked: BOOLEAN, limits: LIMITS },
   );
-  const { grammars, limits, unmarked = true } = options;
-  const scanner = new Scanner(grammarSet(grammars), offeredTools(options.tools), resolveLimits(limits), unmarked);
-  return { push: (chunk) => scanner.push(chunk), end: () => publicResult(scanner.end()) };
+  const { grammars, limits, tools } = options;
+  const unmarked = options.unmarked === false ? undefined : "message";
+  const scanner = new Scanner(grammarSet(grammars), offeredTools(tools), resolveLimits(limits), { unmarked });
+  return { push: (chunk) => scanner.push(chunk), end: () => publicResult(scanner.end(), tools) };
 }
 
-function publicResult({ calls, passedOver: _, ...rest }: FullResult): ScanResult {
-  // The caller has no gate for a tool's effect, so a second reading counts as doubt.
-  const publicCall = ({ ambiguous, markup: _, ...call }: FullCall): LeakedCall => ({
-    ...call,
-    doubtful: call.doubtful || ambiguous,
+function publicResult(scan: FullScan, tools: readonly ToolDefinition[]): ScanResult {
+  const { text, unmarked, debris, limit, error } = scan;
+  const calls = scan.calls.map(({ toolName, input, grammar, doubt, replyForm, endsText }): LeakedCall => {
+    const tool = tools.find(({ name }) => name === toolName);
+    const isSure = tool !== undefined && !doubt && formAllows(replyForm, effectOf(tool, new Map()));
+    return { toolName, input, grammar, doubtful: !isSure, endsText };
   });
-  return { ...rest, calls: calls.map(publicCall) };
-}
-
-/** The tools that a call in text can name. One with no schema is run by its provider, so it is not among them. */
-export function offeredTools(all: readonly ToolDefinition[], aliases: NameAliases = {}): OfferedTools {
-  let last: [name: string, tool: ToolDefinition | undefined] | undefined;
-  return {
-    tools: all,
-    aliases: all.flatMap(({ name }) => own(aliases, name) ?? []),
-    find(name) {
-      // Held text is read many times, and each reading asks for the same name.
-      if (last?.[0] !== name) {
-        const found = resolveName(name, all, aliases);
-        last = [name, found?.tail === "" && found.tool.inputSchema !== undefined ? found.tool : undefined];
-      }
-      return last[1];
-    },
-  };
+  return { text, calls, unmarked, debris, limit, error };
 }

@@ -1,72 +1,83 @@
-import type { ToolCall } from "../base/tool.js";
+// The gates between a call in text and its execution.
+import type { ToolCall, ToolEffect } from "../base/tool.js";
 import { effectOf } from "../calls/safety/effects.js";
-import type { Asking } from "../calls/validator/second-opinion.js";
+import type { Asking } from "../calls/validator/question.js";
 import type { Verdict } from "../calls/verdict.js";
 import type { CallStage, TurnContext } from "../driver/stage.js";
 import type { StripReason } from "../events/event.js";
+import { allowsCalls } from "../request/request.js";
 import { isSameCall, mayBeCopy } from "./copies.js";
-import type { LeakedCall } from "./scanner/findings.js";
+import { formAllows, type PrintedCall } from "./scanner/surroundings.js";
 
-/** A call in text, with the verdict on its arguments if it may run, or else the gate that stopped it. */
-export type Gated =
-  | { readonly call: LeakedCall; readonly verdict: Verdict; readonly reason?: undefined }
-  | {
-      readonly call: LeakedCall;
-      readonly reason: StripReason;
-      /** Only the user's choice not to run text stopped it, so the model may be asked to make it properly. */
-      readonly isLost: boolean;
-    };
+export interface PassedCall {
+  readonly call: PrintedCall;
+  readonly verdict: Verdict;
+  readonly reason?: undefined;
+}
+
+export interface StoppedCall {
+  readonly call: PrintedCall;
+  readonly reason: StripReason;
+  readonly standing: Standing;
+}
+
+export type GatedCall = PassedCall | StoppedCall;
+
+/**
+ * What a call that doesn't run means for a second request. A `lost` one is asked for again. One that the model only
+ * drafted or quoted is `not-meant`. Beside a `forbidden` one, the model must not be urged to call anything.
+ */
+export type Standing = "lost" | "not-meant" | "forbidden";
 
 /** Whether text may run at all. */
-export interface Permission {
+export interface TextPermission {
   readonly isEnabled: boolean;
   readonly endedNormally: boolean;
 }
 
-const WARNINGS: Partial<Record<StripReason, string>> = {
-  "not-enabled": 'Set leakedCalls: "recover" to run such calls.',
-  "finish-reason": "The response did not end normally.",
-  "tool-choice": "toolChoice rules it out.",
-  "not-allowed": "The tool is not in recoverTools, or is in exemptTools.",
-  doubtful: "The text round it suggests that it was not a whole call, or was not meant to run.",
-};
-
-export function warningFor({ toolName }: ToolCall, reason: StripReason): string | undefined {
-  const why = WARNINGS[reason];
-  return why && `The model printed a call to "${toolName}" as text. It was removed and did not run. ${why}`;
-}
+export const hasPassed = (gated: GatedCall): gated is PassedCall => gated.reason === undefined;
 
 /** The option, if any, that keeps text from running this tool. A tool that isn't known has no name. */
-export function optionAgainst(
-  toolName: string | undefined,
-  { settings, request }: TurnContext,
-): StripReason | undefined {
-  const { toolChoice, tools } = request;
-  if (toolChoice === "none" || tools.length === 0) return "tool-choice";
+function optionAgainst(toolName: string | undefined, { settings, request }: TurnContext): StripReason | undefined {
+  const { toolChoice } = request;
+  if (!allowsCalls(request)) return "tool-choice";
   if (typeof toolChoice === "object" && toolChoice.toolName !== toolName) return "tool-choice";
   const name = toolName ?? "";
   return settings.repair.exempt.has(name) || settings.recoverTools?.has(name) === false ? "not-allowed" : undefined;
 }
 
-/** Puts calls found in text through every gate between text and execution. */
+/** The standing of a call that the model meant. On a step that allows no call, the second request asks for words. */
+export function standingOf(toolName: string | undefined, context: TurnContext): Standing {
+  return allowsCalls(context.request) && optionAgainst(toolName, context) ? "forbidden" : "lost";
+}
+
+export function effectOfTool(toolName: string, { request, settings }: TurnContext): ToolEffect {
+  const tool = request.tools.find(({ name }) => name === toolName);
+  return tool ? effectOf(tool, settings.repair.toolEffects) : "destroy";
+}
+
+/** Puts calls found in text through every gate. */
 export function* gate(
-  leaked: readonly LeakedCall[],
-  permission: Permission,
+  printed: readonly PrintedCall[],
+  permission: TextPermission,
   calls: CallStage,
   context: TurnContext,
-): Asking<Gated[]> {
-  const gated: Gated[] = [];
+): Asking<GatedCall[]> {
+  const gated: GatedCall[] = [];
   let previous: ToolCall | undefined;
-  for (const call of leaked) {
-    const objection = objectionTo(call, permission, context);
+  let followsDoubt = false;
+  for (const call of printed) {
+    const objection = objectionTo(call, followsDoubt, permission, context);
     const reason = permission.isEnabled ? objection : "not-enabled";
     // One that can't run is judged only to tell whether it is a copy of a native call.
     const verdict = reason && calls.native.length === 0 ? undefined : yield* calls.judge(call);
     const current = verdict?.calls[0] ?? call;
     const isCopy = !verdict?.limit && isCopyOf(current, previous, calls.native);
     // The call after a draft is no copy of it.
-    previous = call.doubtful ? undefined : current;
-    gated.push(decide(call, verdict, isCopy ? "copy" : reason, objection === undefined));
+    previous = call.doubt ? undefined : current;
+    const one = decide(call, verdict, isCopy ? "copy" : reason, standingOfCall(call, permission, context));
+    followsDoubt ||= one.reason === "doubtful" && call.doubt !== "aside";
+    gated.push(one);
   }
   return gated;
 }
@@ -76,23 +87,29 @@ function isCopyOf(call: ToolCall, previous: ToolCall | undefined, native: readon
 }
 
 function decide(
-  call: LeakedCall,
+  call: PrintedCall,
   verdict: Verdict | undefined,
   reason: StripReason | undefined,
-  isLost: boolean,
-): Gated {
-  if (reason) return { call, reason, isLost };
+  standing: Standing,
+): GatedCall {
+  if (reason) return { call, reason, standing };
   // Text must not run unchecked, so a limit or a fault stops it where a native call would go on.
-  return verdict && !verdict.limit ? { call, verdict } : { call, reason: "doubtful", isLost: false };
+  return verdict && !verdict.limit ? { call, verdict } : { call, reason: "doubtful", standing: "forbidden" };
 }
 
-function objectionTo(call: LeakedCall, { endedNormally }: Permission, context: TurnContext): StripReason | undefined {
+/** With `followsDoubt`, an earlier call was stopped. This one may depend on it, as `rm` does on a backup. */
+function objectionTo(
+  { toolName, doubt, replyForm }: PrintedCall,
+  followsDoubt: boolean,
+  { endedNormally }: TextPermission,
+  context: TurnContext,
+): StripReason | undefined {
   if (!endedNormally) return "finish-reason";
-  const isDoubtful = call.doubtful || (call.ambiguous && !onlyReads(call.toolName, context));
-  return optionAgainst(call.toolName, context) ?? (isDoubtful ? "doubtful" : undefined);
+  const isSure = !doubt && formAllows(followsDoubt ? "mixed" : replyForm, effectOfTool(toolName, context));
+  return optionAgainst(toolName, context) ?? (isSure ? undefined : "doubtful");
 }
 
-function onlyReads(toolName: string, { request, settings }: TurnContext): boolean {
-  const tool = request.tools.find(({ name }) => name === toolName);
-  return tool !== undefined && effectOf(tool, settings.repair.toolEffects) === "read";
+function standingOfCall({ toolName, doubt }: PrintedCall, permission: TextPermission, context: TurnContext): Standing {
+  if (!permission.endedNormally) return "forbidden";
+  return doubt === "aside" || doubt === "after-result" ? "not-meant" : standingOf(toolName, context);
 }

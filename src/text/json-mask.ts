@@ -1,9 +1,6 @@
 import { JsonTracker } from "../json/tracker.js";
-
-/** What reads the text outside JSON. It returns what can be shown. */
-export interface Reader {
-  push(text: string): string;
-}
+import type { HeldReply } from "./held-reply.js";
+import type { Scanner } from "./scanner/scanner.js";
 
 const OPENER = /["'{]/g;
 // Anywhere else, a quotation mark may be an apostrophe or part of a sentence.
@@ -18,24 +15,26 @@ export class JsonMask {
   private readonly json = new JsonTracker({ ignoresLists: true, opensString });
   private isMasking = false;
 
-  constructor(private readonly reader: Reader) {}
+  /** `reply` is where the scanner puts its text. */
+  constructor(
+    private readonly scanner: Scanner,
+    private readonly reply: HeldReply,
+  ) {}
 
-  push(text: string): string {
-    let shown = "";
+  push(text: string): void {
     for (let at = 0; at < text.length; ) {
       const end = this.isMasking ? this.json.pushUntilClosed(text, at) : nextOpener(text, at);
-      shown += this.isMasking ? text.slice(at, end) : this.scan(text.slice(at, end));
+      if (this.isMasking) this.reply.addProse(text.slice(at, end));
+      else this.scan(text.slice(at, end));
       this.isMasking &&= this.json.isOpen;
       at = end;
     }
-    return shown;
   }
 
-  private scan(text: string): string {
-    const shown = this.reader.push(text);
+  private scan(text: string): void {
+    const shown = this.scanner.push(text);
     this.json.push(shown);
     this.isMasking = this.json.isOpen && shown.endsWith(text.slice(-1));
-    return shown;
   }
 }
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { scan, scanInFull } from "../support/scan.js";
+import { scan, scanAndHold, scanInFull } from "../support/scan.js";
 import { MARKED, UNMARKED } from "../text/cases/calls.js";
 import { DOUBTFUL, UNTOUCHED } from "../text/cases/prose.js";
 import { chunked, chunkSizes, holds, textOf } from "./support.js";
@@ -162,10 +162,20 @@ const fragment = fc
   .tuple(sample, fc.nat(150), fc.nat(150))
   .map(([text, start, length]) => text.slice(start % 2 ? 0 : start).slice(0, length));
 
+const message = fc
+  .array(fc.oneof(sample, fragment, textOf(["```", "> ", "\n\n", "    "], 3)), { maxLength: 5 })
+  .map((parts) => parts.join(""));
+
+test("what is shown and what is held make up the reply as it was written, less stray markers, at any chunking", () => {
+  holds(message, chunkSizes, (text, sizes) => {
+    const whole = scanAndHold([text]);
+    expect(scanAndHold(chunked(text, sizes))).toEqual(whole);
+    expect(whole.error).toBeUndefined();
+    if (!whole.debris) expect(whole.shown + whole.held).toBe(text);
+  });
+});
+
 test("any chunking gives the same text and calls, and text with no call comes through byte for byte", () => {
-  const message = fc
-    .array(fc.oneof(sample, fragment, textOf(["```", "> ", "\n\n", "    "], 3)), { maxLength: 5 })
-    .map((parts) => parts.join(""));
   holds(message, chunkSizes, (text, sizes) => {
     const whole = scan([text]);
     expect(scan(chunked(text, sizes))).toEqual(whole);

@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import { expect } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/base/limits.js";
 import { createCallRepair, createScanner } from "../../src/core.js";
-import { offeredTools } from "../../src/text/create-scanner.js";
 import { grammarSet } from "../../src/text/grammars/grammar-set.js";
+import { HeldReply } from "../../src/text/held-reply.js";
+import { offeredTools } from "../../src/text/offered-tools.js";
 import { Scanner } from "../../src/text/scanner/scanner.js";
 import { TOOLS } from "./schemas.js";
 
@@ -27,11 +28,26 @@ export function scan(chunks, options = {}) {
 
 /** Scans the chunks as the pipeline does, with all that the public scanner leaves out of its result. */
 export function scanInFull(chunks, { unmarked = true, explains = false, hasNativeCall = false } = {}) {
-  const scanner = new Scanner(grammarSet(undefined), offeredTools(TOOLS), DEFAULT_LIMITS, unmarked, explains);
+  const scanner = new Scanner(grammarSet(undefined), offeredTools(TOOLS), DEFAULT_LIMITS, {
+    unmarked: unmarked ? "message" : undefined,
+    explains,
+  });
   const shown = chunks.map((chunk) => scanner.push(chunk)).join("") + scanner.flush();
   if (hasNativeCall) scanner.sawNativeCall();
   const result = scanner.end();
   return { ...result, text: shown + result.text };
+}
+
+/** Scans the chunks as the default options do. `shown` goes out at once, and `held` waits for a second reply. */
+export function scanAndHold(chunks) {
+  const reply = new HeldReply(DEFAULT_LIMITS.heldText, false);
+  const scanner = new Scanner(grammarSet(undefined), offeredTools(TOOLS), DEFAULT_LIMITS, {
+    unmarked: "anywhere",
+    reply,
+  });
+  for (const chunk of chunks) scanner.push(chunk);
+  const { text: _, ...result } = scanner.end();
+  return { ...result, shown: reply.take(), held: reply.textWithout([]) };
 }
 
 /** The result for the whole text, once every way of splitting it has given the same. */

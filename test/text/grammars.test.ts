@@ -20,8 +20,10 @@ describe.each(GRAMMAR_IDS)("%s", (id) => {
     expect(result).toMatchObject({ text: "", calls, unmarked: undefined });
     expect(result.found[0].grammar).toBe(id);
     const inProse = `Before.\n\n${text}\n\nAfter.`;
+    const found = result.found.map(({ toolName, input }) => ({ toolName, input }));
     for (const chunks of [[inProse], inProse.split("")])
-      expect(scan(chunks)).toMatchObject({ text: "Before.\n\n\n\nAfter.", calls });
+      expect(scan(chunks)).toMatchObject({ text: "Before.\n\n\n\nAfter.", found });
+    expect(scan([`Before.\n\n${text}`]).calls).toEqual(calls);
     const fenced = `~~~~\n${text}\n~~~~`;
     expect(scan([fenced])).toMatchObject({ text: fenced, calls: [] });
     expectNoPartialCall(text, calls);

@@ -18,6 +18,7 @@ test.each([
   [BARE.slice(0, -5), "cut-off bare-json read"],
   [`Reading. ${CALL.replace('"/a"', '"/a"] ]')} Done.`, "damaged hermes read"],
   ["Reading.\n<tool_call>\n<function=read>\npath: /a\n</function>\n</tool_call>", "damaged qwen-xml read"],
+  ['<tool_call>{"name": "read", "arguments": {...}}</tool_call>', "damaged hermes read"],
   [BARE.replace('"/a"', '"/a"] ]'), "damaged bare-json read"],
   [`Erasing.\n${unknown(CALL)}\nDone.`, "unknown-tool hermes erase"],
   [`I will call ${unknown(XML)}`, "unknown-tool qwen-xml erase"],
@@ -38,7 +39,6 @@ test.each([
   "Wrap it as <tool_call>name</tool_call> and send it.",
   "Format:\n<tool_call>...</tool_call>",
   'Format:\n<tool_call>{"name": <function-name>, "arguments": <args>}</tool_call>',
-  'Format:\n<tool_call>{"name": "read", "arguments": {...}}</tool_call>',
   `\`${unknown(CALL)}\` and "${CALL.slice(0, -18)}`,
   `<think>${unknown(CALL)}</think>Hello.`,
   '<sequence>\n<invoke name="ShipOrder"/>\n</sequence>',
@@ -73,7 +73,7 @@ test.each([
 test("the number of reasons is bounded, and a call after them is still found", () => {
   const { passedOver, calls } = scanInFull([`${unknown(CALL)}\n`.repeat(500) + CALL]);
   expect(passedOver).toHaveLength(32);
-  expect(calls).toMatchObject([{ toolName: "read", doubtful: false }]);
+  expect(calls).toMatchObject([{ toolName: "read", doubt: undefined }]);
 });
 
 test.each([
@@ -85,15 +85,6 @@ test.each([
   [`\n${BARE}<|eot_id|>`, [BARE]],
 ])("each call in %j has its markup", (text, markups) => {
   expect(scanEveryWay(text, scanInFull).calls.map(({ markup }) => markup)).toEqual(markups);
-});
-
-test("a raw value that may run on through a damaged call is ambiguous, and parallel calls are not", () => {
-  const flags = (text) => scanEveryWay(text, scanInFull).calls.map(({ ambiguous }) => ambiguous);
-  const damaged = `${XML}\n${XML.replace("/a", "<parameter=x>")}`;
-  expect(flags(damaged)).toEqual([true]);
-  expect(scan([damaged]).calls).toEqual([]);
-  expect(flags(`${XML}\n${XML}`)).toEqual([false, false]);
-  expect(flags(`${XML}\n${XML.slice(0, -25)}`)).toEqual([false]);
 });
 
 test("the public scanner returns only what it documents", () => {

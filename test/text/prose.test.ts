@@ -52,7 +52,7 @@ describe.each(THOUGHTS)("between %j and %j", (open, close) => {
 test("a call that ends both the thought and the response stands, unless a native call follows", () => {
   const text = `Maybe ${OTHER} no. Rather ${CALL}\n</think>\n`;
   expect(scanEveryWay(text).calls).toEqual([A]);
-  expect(besideCall([text]).calls.map(({ doubtful }) => doubtful)).toEqual([true, true]);
+  expect(besideCall([text]).calls.map(({ doubt }) => doubt)).toEqual(["aside", "aside"]);
 });
 
 test("a call with no marker counts after a thought whose opener was in the prompt", () => {
@@ -61,12 +61,13 @@ test("a call with no marker counts after a thought whose opener was in the promp
 });
 
 test.each(RESULTS)("a call after the made-up result %j is doubted, and the one before is not", (result) => {
-  expect(scanEveryWay(`${CALL}\n${result}\n${OTHER}`)).toMatchObject({ calls: [A], found: { length: 2 } });
-  expect(scan([`${CALL.replace("read", "erase")}\n${result}\n${OTHER}`]).calls).toEqual([]);
+  expect(scanEveryWay(`${CALL}\n${result}\n${CALL}`)).toMatchObject({ calls: [A], found: { length: 2 } });
+  expect(scan([`${CALL.replace("read", "erase")}\n${result}\n${CALL}`]).calls).toEqual([]);
 });
 
-test.each(LEAD_INS)("a call after %j stands", (text) => {
-  expect(scan([`${CALL}\n${text}\n${OTHER}`]).calls).toHaveLength(2);
+test.each(LEAD_INS)("a call that reads stands after %j, and one that writes does not", (text) => {
+  expect(scan([`${CALL}\n${text}\n${CALL}`]).calls).toEqual([A, A]);
+  expect(scan([`${CALL}\n${text}\n${OTHER}`]).calls).toEqual([A]);
 });
 
 test.each(DEBRIS)("removes the debris in %j", (text, left) => {
@@ -80,7 +81,7 @@ test.each(DEBRIS_BESIDE_A_CALL)("removes %j only beside a native call", (text, l
   expect(besideCall([answer])).toMatchObject({ text: answer, debris: undefined });
 });
 
-test.each(["Done?", "Done, if you agree.", 'Done\n{"name": "read", "arguments": {"path": "/b"}}'])(
+test.each(["Done", "Done?", "Done, if you agree.", 'Done\n{"name": "read", "arguments": {"path": "/b"}}'])(
   "bare JSON stays text when %j follows it",
   (rest) => {
     const text = `{"name": "read", "arguments": {"path": "/a"}}\n${rest}`;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/base/limits.js";
-import { offeredTools } from "../../src/text/create-scanner.js";
 import { grammarSet } from "../../src/text/grammars/grammar-set.js";
+import { offeredTools } from "../../src/text/offered-tools.js";
 import { Scanner } from "../../src/text/scanner/scanner.js";
 import { scan, scanEveryWay } from "../support/scan.js";
 import { TOOLS } from "../support/schemas.js";
@@ -10,7 +10,7 @@ const ARGS = '{"path": "/a", "limit": 20}';
 const A = [["read", { path: "/a", limit: 20 }]];
 
 test("an abort straight after a call doesn't give its closer back", () => {
-  const scanner = new Scanner(grammarSet(undefined), offeredTools(TOOLS), DEFAULT_LIMITS, true);
+  const scanner = new Scanner(grammarSet(undefined), offeredTools(TOOLS), DEFAULT_LIMITS);
   const shown = scanner.push(`Reading.<tool_call>{"name": "read", "arguments": ${ARGS}}\n</tool_call>`);
   expect(shown + scanner.abort()).toBe("Reading.");
 });

@@ -2,8 +2,8 @@ import type { ToolDefinition } from "../../base/tool.js";
 import { quote } from "../../calls/messages/wording.js";
 import type { RepairEvent } from "../../events/event.js";
 import type { Settings } from "../../options.js";
-import { offeredTools } from "../../text/create-scanner.js";
 import { grammarSet } from "../../text/grammars/grammar-set.js";
+import { offeredTools } from "../../text/offered-tools.js";
 import type { PassedOver } from "../../text/scanner/passed-over.js";
 import { Scanner } from "../../text/scanner/scanner.js";
 
@@ -64,8 +64,11 @@ export function reasonsInText(
   { options, repair }: Settings,
   hasRun: boolean,
 ): Reason[] {
-  const offered = offeredTools(tools, repair.nameAliases);
-  const scanner = new Scanner(grammarSet(options.grammars), offered, repair.limits, true, true);
+  const offered = offeredTools(tools, repair.nameAliases, repair.toolEffects);
+  const scanner = new Scanner(grammarSet(options.grammars), offered, repair.limits, {
+    unmarked: "message",
+    explains: true,
+  });
   scanner.push(text);
   const { calls, passedOver, unmarked } = scanner.end();
   const lineAt = (offset: number): string => `Line ${text.slice(0, offset).split("\n").length}`;

@@ -87,7 +87,7 @@ function readKey(cursor: Cursor, body: EnvelopeBody): string | undefined {
 }
 
 function namesUnknownTool(cursor: Cursor, { nameKey = "name" }: EnvelopeBody, key: string, value: Json): boolean {
-  return key === nameKey && typeof value === "string" && !cursor.tool(withoutNamespace(value));
+  return key === nameKey && typeof value === "string" && !cursor.tool(value);
 }
 
 function holdsArguments(body: EnvelopeBody, key: string, value: Json): boolean {
@@ -105,7 +105,7 @@ function callIn(envelope: JsonObject, cursor: Cursor, body: EnvelopeBody): RawCa
   const fields = isObject(envelope.function) ? merge(without(envelope, ["function"]), envelope.function) : envelope;
   const nameKey = fields && nameKeys(body).find((key) => typeof fields[key] === "string");
   if (!fields || !nameKey) return undefined;
-  const name = withoutNamespace(fields[nameKey] as string);
+  const name = fields[nameKey] as string;
   const argumentKey = argumentKeys(body).find((key) => Object.hasOwn(fields, key));
   const sent = argumentKey ? (fields[argumentKey] ?? null) : undefined;
   const beside = without(fields, argumentKey ? [nameKey, argumentKey, ...LABEL_KEYS] : [nameKey]);
@@ -120,11 +120,12 @@ function callIn(envelope: JsonObject, cursor: Cursor, body: EnvelopeBody): RawCa
 
 function callOf(cursor: Cursor, name: string, value: Json): RawCall | undefined {
   const tool = cursor.tool(name);
-  const input = typeof value === "string" ? value : (cursor.sources.get(value) ?? cursor.rewritten(value));
+  const written = typeof value === "string" ? value : cursor.sources.get(value);
+  // Written again, a bare word would reach the repair as a sound string.
+  const input = written ?? (cursor.sawBareString ? undefined : cursor.rewritten(value));
   return input === undefined ? undefined : { tool, input };
 }
 
-const withoutNamespace = (name: string): string => name.replace(/^functions\./, "");
 const isArgumentObject = (value: Json | undefined): boolean =>
   isObject(value) || (typeof value === "string" && value.startsWith("{"));
 

@@ -13,18 +13,14 @@ const END_OF_BARE_CALL = /[ ]?(?:\/?>|<|\r?\n|$)/;
 /** Gemma's and Gemini's `{key:value}`, or the same pairs in parentheses. */
 export function readBraces(cursor: Cursor, tool: ToolDefinition | undefined, delimiter?: string): string | undefined {
   cursor.dialect = { delimiter, bareStrings: delimiter === undefined && cursor.peek() === "{" };
-  if (cursor.take("(")) return readParenthesised(cursor, tool, true);
-  const input = cursor.take("{") ? readPairs(cursor, tool, "}", true) : undefined;
+  if (cursor.take("(")) return readParenthesised(cursor, tool);
+  const input = cursor.take("{") ? readPairs(cursor, tool, "}") : undefined;
   return input !== undefined && endsCleanly(cursor) ? input : undefined;
 }
 
 /** What follows a call's `(`: keyword arguments, or one object. */
-export function readParenthesised(
-  cursor: Cursor,
-  tool: ToolDefinition | undefined,
-  colons: boolean,
-): string | undefined {
-  if (cursor.skipBlank() !== "{") return readPairs(cursor, tool, ")", colons);
+export function readParenthesised(cursor: Cursor, tool: ToolDefinition | undefined): string | undefined {
+  if (cursor.skipBlank() !== "{") return readPairs(cursor, tool, ")");
   cursor.commit();
   const object = cursor.value();
   if (!isObject(object) || cursor.skipBlank() !== ")" || !cursor.take(")")) return undefined;
@@ -33,18 +29,13 @@ export function readParenthesised(
   return /^\{\s*"/.test(source) && !holdsDelimiter(cursor, source) ? source : cursor.rewritten(object);
 }
 
-function readPairs(
-  cursor: Cursor,
-  tool: ToolDefinition | undefined,
-  closer: string,
-  colons: boolean,
-): string | undefined {
+function readPairs(cursor: Cursor, tool: ToolDefinition | undefined, closer: string): string | undefined {
   const { pos } = cursor;
   const roots = rootShapes(tool);
   const object: JsonObject = {};
   cursor.skipBlank();
   while (!cursor.take(closer)) {
-    const key = readKey(cursor, colons);
+    const key = readKey(cursor);
     if (key === undefined) return undefined;
     const value = closer === "}" && startsBare(cursor) ? readBare(cursor, fieldShapes(roots, key)) : cursor.value(1);
     if (value === undefined || clashes(object, key, value) || !cursor.separator(closer)) return undefined;
@@ -53,17 +44,17 @@ function readPairs(
   if (cursor.needsRereading) {
     cursor.pos = pos;
     cursor.dialect = { ...cursor.dialect, pathsAreLiteral: true };
-    return readPairs(cursor, tool, closer, colons);
+    return readPairs(cursor, tool, closer);
   }
   const isSure = !cursor.sawBareString || !tool || bareStringsAreWhole(cursor, object, roots);
   return isSure ? cursor.rewritten(object) : undefined;
 }
 
 /** Reads a key and the sign after it. */
-function readKey(cursor: Cursor, colons: boolean): string | undefined {
+function readKey(cursor: Cursor): string | undefined {
   const key = cursor.key();
   const sign = cursor.skipBlank();
-  if (key === undefined || !(sign === "=" || (colons && sign === ":"))) return undefined;
+  if (key === undefined || !(sign === "=" || sign === ":")) return undefined;
   cursor.pos++;
   cursor.commit();
   cursor.skipSpace();

@@ -36,17 +36,31 @@ function readValues(
   body: TagsBody,
 ): [Captures, string][] | undefined {
   const values: [Captures, string][] = [];
-  while (cursor.skipSpace() && !cursor.match(body.end)) {
-    const opener = readOpener(cursor, tool, body);
-    if (body.declared && !declares(tool, opener?.key)) return undefined;
-    if (opener || cursor.sees(DAMAGED_OPENER)) cursor.commit();
-    if (opener?.key === undefined) return undefined;
-    const text = readValue(cursor, body, opener);
-    if (text === undefined) return undefined;
-    values.push([opener, text]);
+  while (cursor.skipSpace()) {
+    const end = cursor.match(body.end);
+    if (end) return closesCallTo(tool, end) ? values : undefined;
+    const value = readKeyedValue(cursor, tool, body);
+    if (!value) return undefined;
+    values.push(value);
   }
-  return values;
+  return undefined;
 }
+
+function readKeyedValue(
+  cursor: Cursor,
+  tool: ToolDefinition | undefined,
+  body: TagsBody,
+): [Captures, string] | undefined {
+  const opener = readOpener(cursor, tool, body);
+  if (body.declared && !declares(tool, opener?.key)) return undefined;
+  if (opener || cursor.sees(DAMAGED_OPENER)) cursor.commit();
+  if (opener?.key === undefined) return undefined;
+  const text = readValue(cursor, body, opener);
+  return text === undefined ? undefined : [opener, text];
+}
+
+const closesCallTo = (tool: ToolDefinition | undefined, { groups }: RegExpExecArray): boolean =>
+  groups?.name === undefined || groups.name === tool?.name;
 
 function readOpener(cursor: Cursor, tool: ToolDefinition | undefined, body: TagsBody): Captures | undefined {
   const match = cursor.match(body.key);

@@ -10,6 +10,7 @@ const besideCall: Body = { type: "none", place: "beside-call" };
 // A tag may lack its `>`, and the end of the text may cut its last attribute short.
 const ATTRIBUTES = /(?:[ ]\w{1,16}=["“]?[^\s<>"”]{0,128}["”]?){0,2}/;
 const DSML_TAG = re`[a-z_]{1,20}${ATTRIBUTES}\/?(?:>|$)|(?:tool|function|call|invoke|param)[a-z_]{0,12}`;
+const SHORT_VALUE = /[^<]{0,1024}/;
 const NAMESPACE = /(?:(?:minimax|seed|atem|xai|antml):)?/;
 
 /** Markers that carry no call and mean nothing to a reader. */
@@ -22,7 +23,8 @@ export const DEBRIS: readonly Grammar[] = [
   { id: "functionary", open: />>>all\r?\n(?!<)/, at: "line", body: first },
   { id: "hermes", open: /<\/?tool_calls?(?:>|(?![\w:]))/, body: besideCall },
   { id: "qwen-xml", open: /<\/(?:function|parameter)>|<function(?:=[\w.-]{0,128}>?|$)/, body: besideCall },
-  { id: "glm", open: token("</arg_value>", "</arg_key>"), body: besideCall },
+  { id: "qwen-xml", open: re`<parameter=${SHORT_VALUE}<\/parameter>`, body: besideCall },
+  { id: "glm", open: re`(?:<arg_(?:key|value)>${SHORT_VALUE})?<\/arg_(?:key|value)>`, body: besideCall },
   { id: "invoke", open: re`<\/${NAMESPACE}invoke>|<\/?${NAMESPACE}(?:function_calls?|tool_call)>`, body: besideCall },
   { id: "kimi", open: /<\|tool_calls?_(?:section_)?(?:begin|end)\|>/, body: besideCall },
   { id: "deepseek-v3", open: /<[｜|]tool▁calls?▁(?:begin|end)[｜|]>/, body: besideCall },

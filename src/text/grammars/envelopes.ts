@@ -5,8 +5,6 @@ import { re, token } from "../../markup/patterns.js";
 const body: Body = { type: "envelope" };
 // For openers that also occur in ordinary text.
 const strict: Body = { type: "envelope", strict: true };
-// A model that was told to end with such a word often writes it straight after its calls.
-const SIGN_OFF = /(?:Done|DONE|Finished)[.!]?\s{0,8}$/;
 
 /** Formats in which name and arguments share one JSON object. */
 export const ENVELOPES: readonly Grammar[] = [
@@ -50,5 +48,13 @@ export const ENVELOPES: readonly Grammar[] = [
   { id: "lfm2", open: re`<\|tool_call_start\|> (?=[{[])`, body, after: token("<|tool_call_end|>") },
   { id: "olmo", open: re`<function_calls> (?=[{[])`, body, after: token("</function_calls>") },
   { id: "dots", open: token("<dots_function_call>"), body, after: token("</dots_function_call>") },
-  { id: "bare-json", open: /(?=[{[])/, at: "message", body: strict, after: re`${token("</tool_call>")}|${SIGN_OFF}` },
+  {
+    id: "bare-json",
+    open: /(?=[{[])/,
+    // Only the first call's opener may have been lost.
+    again: re`(?:<tool_call> )?(?=[{[])`,
+    at: "message",
+    body: strict,
+    after: token("</tool_call>"),
+  },
 ];

@@ -1,5 +1,5 @@
 import type { Grammar, TagsBody } from "../../markup/grammar.js";
-import { GAP, QUOTE } from "../../markup/parts.js";
+import { GAP, NAME, QUOTE } from "../../markup/parts.js";
 import { re, token } from "../../markup/patterns.js";
 import { CHILD_ELEMENTS, DSML, DSML_WITHOUT_BRACKET, NAME_ATTRIBUTE } from "./tag-parts.js";
 
@@ -29,6 +29,23 @@ function invoke(id: string, header: RegExp): Grammar[] {
     { id, open, body: { ...CHILD_ELEMENTS, end: INVOKE_END }, after },
     { id, open, body: { type: "json" }, after },
     { id, open: re`${header}${NAME_ATTRIBUTE} \/>`, body: { type: "none" }, after },
+  ];
+}
+
+// Such as `tool_call`, `call_record` and `use_tool`, and not `callback` or `user`.
+const CALL_TAG = /(?:\w{1,16}[_:-])?(?:(?:tool)?call|invoke|invocation)(?:[_-]\w{1,16})?|tool[_-]use|use[_-]tool/;
+// Any other attribute may be an argument, which would be lost.
+const LABELS = re`(?:${GAP}(?:\w{0,10}id|index|type)=${QUOTE}[\w.:-]{0,64}${QUOTE}){0,3}`;
+const TOOL_ATTRIBUTE = re`${LABELS}${GAP}(?:name|tool|tool_name|function)=${QUOTE}${NAME}${QUOTE}${LABELS} >`;
+
+/** A tag that no family is known for, with the tool's name in an attribute. */
+function namedTag(tag: RegExp, place: Pick<Grammar, "at">): Grammar[] {
+  const end = re`<\/${tag}>`;
+  const common = { id: "named-tag", open: re`<${tag}${TOOL_ATTRIBUTE}`, ...place };
+  return [
+    { ...common, body: { type: "json" }, after: end },
+    { ...common, body: { ...PARAMETERS, end, declared: true } },
+    { ...common, body: { ...CHILD_ELEMENTS, end, declared: true } },
   ];
 }
 
@@ -84,5 +101,14 @@ export const INVOKES: readonly Grammar[] = [
     open: re`(?:${token(`${MINIMAX}<tool_call>`)} )?${token(`${MINIMAX}<invoke`)}${NAME_ATTRIBUTE}>`,
     body: { type: "elements", token: MINIMAX, root: "invoke" },
     after: token(`${MINIMAX}</tool_call>`),
+  },
+  ...namedTag(CALL_TAG, {}),
+  // These are ordinary XML too, so they are no markers.
+  ...namedTag(/tool/, { at: "message" }),
+  {
+    id: "named-tag",
+    open: re`<${NAME}> (?=<)`,
+    at: "message",
+    body: { ...CHILD_ELEMENTS, end: re`<\/${NAME}>`, framed: true, declared: true },
   },
 ];

@@ -18,6 +18,11 @@ const QWEN = {
   body: { ...PARAMETERS, framed: true },
   after: token("</function>", "</tool_call>"),
 };
+const GLM = { id: "glm", body: keyValuePairs(), after: token("</tool_call>") };
+/** What is left of `<function=read>` when a server's parser has eaten some of it. */
+const FUNCTION_REMAINS = re`(?:(?:<?function)?=|<function>)?${NAME}>? (?=<)`;
+/** With no opener at all, only the tags after the name show a call. */
+const NO_OPENER = { open: FUNCTION_REMAINS, again: re`(?:<tool_call> )?${FUNCTION_REMAINS}`, at: "message" } as const;
 const SUFFIX = /(?::\w{1,16})?/;
 
 /** Formats with `function=` and `parameter=`, or with key and value elements. */
@@ -37,7 +42,11 @@ export const KEYED_TAGS: readonly Grammar[] = [
     open: re`${QWEN.open} (?=<)`,
     body: { ...CHILD_ELEMENTS, end: PARAMETERS.end, framed: true, declared: true },
   },
-  { id: "glm", open: re`<tool_call> ${CALL_ID}`, body: keyValuePairs(), after: token("</tool_call>") },
+  { ...GLM, open: re`<tool_call> ${CALL_ID}` },
+  { ...GLM, ...NO_OPENER },
+  { ...QWEN, open: re`<tool_call> ${FUNCTION_REMAINS}` },
+  { ...QWEN, ...NO_OPENER },
+  { ...GLM, open: re`${QWEN.open} (?=<)`, after: QWEN.after },
   {
     id: "hunyuan",
     open: re`(?:<tool_calls${SUFFIX}> )?<tool_call${SUFFIX}> ${NAME} <tool_sep${SUFFIX}>`,

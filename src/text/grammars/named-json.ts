@@ -18,8 +18,11 @@ const FUNCTION_END = /[)\]>;]{0,2}\s{0,4}<\/?function>|<\/tool_call>/;
 const END_OF_NAME = new RegExp(`(?!${NAME_CHARACTER.source})`);
 const CHANNEL = /commentary|analysis/;
 const HARMONY_START = /(?:<\|start\|>)?(?:assistant ?)?/;
-// Only the channel's token vouches for a recipient that lacks its namespace.
-const RECIPIENT = re`(?:<\|channel\|>)?(?:${CHANNEL}[ ]?)?to=functions\.|<\|channel\|>${CHANNEL}[ ]to=`;
+const RECIPIENTS = [
+  re`(?:<\|channel\|>)?(?:${CHANNEL}[ ]?)?to=(?<name>functions\.${NAME_CHARACTER}{1,128})`,
+  // Only the channel's token vouches for a recipient that lacks its namespace.
+  re`<\|channel\|>${CHANNEL}[ ]to=${NAME}`,
+];
 const HARMONY_WORD = re`<\|(?:channel|constrain|message)\|>|${CHANNEL}|json|code`;
 
 /** Formats with the name in a header and the arguments as JSON. */
@@ -33,12 +36,12 @@ export const NAMED_JSON: readonly Grammar[] = [
     body,
     after: /<[｜|]tool▁calls?▁end[｜|]>/,
   },
-  {
+  ...RECIPIENTS.map((recipient) => ({
     id: "harmony",
-    open: re`${HARMONY_START}${RECIPIENT}${NAME}${END_OF_NAME}(?:\s{0,4}${HARMONY_WORD}){0,8}`,
+    open: re`${HARMONY_START}${recipient}${END_OF_NAME}(?:\s{0,4}${HARMONY_WORD}){0,8}`,
     body,
     after: token("<|call|>"),
-  },
+  })),
   { id: "mistral", open: re`\[TOOL_CALLS\] ${NAME}(?:[ ]?\[CALL_ID\]\w{1,32})?(?:[ ]?\[ARGS\])?`, body },
   { id: "llama", open: re`${FUNCTION_START}${CALL_ID}${AFTER_NAME} (?=[{\x60])`, body, after: FUNCTION_END },
   {

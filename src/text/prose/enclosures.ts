@@ -1,10 +1,10 @@
 import { codeOf, codesOf, SPACE } from "../../markup/characters.js";
 import {
+  type AsideTag,
   ENDS_MESSAGE,
   IRREGULAR_SPELLINGS,
   LONGEST_TAG,
   type Spelling,
-  type Tag,
   tagOf,
 } from "../../markup/thought-tags.js";
 import type { Markdown } from "./markdown.js";
@@ -22,21 +22,21 @@ const AFTER_A_MENTION = codesOf(" .,;:)(");
 // Text in these is an example even where the tag reads as a mention.
 const CODE = new Set(["pre", "code", "--"]);
 
-type Place = "message" | "line" | "sentence" | "mid-sentence";
+type TagPlace = "message" | "line" | "sentence" | "mid-sentence";
 
 /** Follows the elements whose inside is a thought or a quotation. */
 export class Enclosures {
   /** A thought has just ended: the one that the message began with, or a later one. The reader resets it. */
   endedThought: "leading" | "later" | undefined;
-  private open: { readonly tag: Tag; readonly place: Place; depth: number; isLasting: boolean } | undefined;
+  private open: { readonly tag: AsideTag; readonly place: TagPlace; depth: number; isLasting: boolean } | undefined;
   /** The character after the opener has yet to show whether the tag is only being talked about. */
   private isNew = false;
   /** The tag being read, and where it started. */
   private text = "";
-  private place: Place | "code" = "message";
+  private place: TagPlace | "code" = "message";
   private irregular: Spelling | undefined;
 
-  get inside(): Tag["holds"] | undefined {
+  get inside(): AsideTag["holds"] | undefined {
     return this.open?.tag.holds;
   }
 
@@ -111,7 +111,7 @@ export class Enclosures {
   }
 }
 
-function placeIn(markdown: Markdown): Place | "code" {
+function placeIn(markdown: Markdown): TagPlace | "code" {
   if (markdown.isQuoted) return "code";
   if (markdown.atMessageStart) return "message";
   if (markdown.atLineStart) return "line";

@@ -24,6 +24,8 @@ interface Fence {
 export class Markdown {
   previous = NEWLINE;
   beforePrevious = NEWLINE;
+  /** The last character that was not white space. */
+  lastVisible = NEWLINE;
   /** Nothing but white space has been read. */
   atMessageStart = true;
   private column = 0;
@@ -66,7 +68,7 @@ export class Markdown {
     this.column = 0;
     this.lineIsBlank = this.inLinePrefix = true;
     this.afterBlankLine = this.inIndentedCode = false;
-    this.previous = NEWLINE;
+    this.previous = this.lastVisible = NEWLINE;
   }
 
   /** Nothing that a thought left open reaches past its end. */
@@ -97,6 +99,7 @@ export class Markdown {
     }
     this.lineIsBlank = false;
     this.atMessageStart = false;
+    this.lastVisible = code;
     this.column++;
   }
 

@@ -1,11 +1,16 @@
-import { NEWLINE } from "../../markup/characters.js";
+import { codeOf, NEWLINE } from "../../markup/characters.js";
 import { Enclosures } from "./enclosures.js";
 import { Markdown } from "./markdown.js";
 import { QuotationMarks } from "./quotation-marks.js";
 
+const BRACE = codeOf("{");
+const CLOSING_BRACE = codeOf("}");
+
 /** Follows the text outside calls one character at a time, and says what a call that starts here would be part of. */
 export class Prose {
   readonly markdown = new Markdown();
+  /** How many braces of this paragraph are open. */
+  openBraces = 0;
   private readonly marks = new QuotationMarks();
   private readonly enclosures = new Enclosures();
 
@@ -26,7 +31,10 @@ export class Prose {
     if (code === NEWLINE && markdown.atLineStart) {
       marks.endParagraph();
       enclosures.endParagraph();
+      this.openBraces = 0;
     }
+    if (code === BRACE) this.openBraces++;
+    else if (code === CLOSING_BRACE && this.openBraces > 0) this.openBraces--;
     if (!enclosures.inside) marks.read(code, markdown);
     enclosures.read(code, markdown);
     markdown.read(code);
@@ -46,6 +54,7 @@ export class Prose {
     // A thought's tag inside a quotation is part of the quotation.
     if (this.marks.isOpen) return false;
     this.markdown.endThought();
+    this.openBraces = 0;
     return wasLeading;
   }
 }

@@ -25,7 +25,7 @@ const LAST_ALPHABETIC = 0x1fff;
 const isWord = (code: number): boolean => isLetter(code) || isDigit(code) || (code >= 0xc0 && code <= LAST_ALPHABETIC);
 
 /** A run of one mark, waiting for the character after it. */
-interface Run {
+interface MarkRun {
   readonly code: number;
   readonly previous: number;
   readonly beforePrevious: number;
@@ -46,7 +46,7 @@ export class QuotationMarks {
   private inTriple = false;
   /** The open quotation outlasts a blank line. */
   private isLong = false;
-  private run: Run | undefined;
+  private run: MarkRun | undefined;
 
   /** Whether markup that starts here is inside quotation marks. */
   get isOpen(): boolean {
@@ -81,7 +81,7 @@ export class QuotationMarks {
     this.run = undefined;
   }
 
-  private endRun(run: Run, next: number): void {
+  private endRun(run: MarkRun, next: number): void {
     this.run = undefined;
     // Gemma's `<|"|>` is a token.
     if (next === BAR && run.previous === BAR) return;
@@ -92,7 +92,7 @@ export class QuotationMarks {
     this.haveOpened ||= this.isOpen;
   }
 
-  private readDouble(run: Run, next: number): void {
+  private readDouble(run: MarkRun, next: number): void {
     const opens = ALWAYS_OPENS.has(run.code) || startsWord(run, next) || (this.doubles === 0 && mayOpen(run, next));
     if (!opens || NEVER_OPENS.has(run.code)) {
       this.doubles = Math.max(this.doubles - run.length, 0);
@@ -102,7 +102,7 @@ export class QuotationMarks {
     this.doubles++;
   }
 
-  private readSingle(run: Run, next: number): void {
+  private readSingle(run: MarkRun, next: number): void {
     const followsIdeograph = run.previous >= FIRST_IDEOGRAPH && this.singles === 0;
     // An apostrophe may start a word too, as in '90s.
     const opens = (startsWord(run, next) && !isDigit(next)) || followsIdeograph;
@@ -112,7 +112,7 @@ export class QuotationMarks {
 }
 
 /** The mark stands where only an opening one would. */
-function startsWord({ code, previous, beforePrevious }: Run, next: number): boolean {
+function startsWord({ code, previous, beforePrevious }: MarkRun, next: number): boolean {
   if (next <= SPACE) return false;
   // French sets a space before its closing mark.
   if (previous <= SPACE) return !(code === CLOSING_GUILLEMET && PUNCTUATION.has(next));
@@ -122,7 +122,7 @@ function startsWord({ code, previous, beforePrevious }: Run, next: number): bool
 }
 
 /** With nothing to close, a mark opens unless it ends a word, as the one for inches does. */
-function mayOpen({ code, previous }: Run, next: number): boolean {
+function mayOpen({ code, previous }: MarkRun, next: number): boolean {
   if (next > SPACE) return previous >= FIRST_IDEOGRAPH || (isWord(next) && !isDigit(previous));
   return OPENS_BEFORE_SPACE.has(code) && (previous <= SPACE || COLONS.has(previous));
 }

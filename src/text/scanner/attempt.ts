@@ -4,7 +4,7 @@ import { Cursor, type OfferedTools, type RawCall } from "../../markup/cursor.js"
 import type { Grammar } from "../../markup/grammar.js";
 import { token } from "../../markup/patterns.js";
 
-export interface Source {
+export interface ScanSource {
   readonly text: string;
   /** No more text will follow. */
   readonly isFinal: boolean;
@@ -12,19 +12,19 @@ export interface Source {
   readonly maxDepth: number;
 }
 
-export type Place = "line" | "mid-line" | "after-word";
+export type LinePlace = "line" | "mid-line" | "after-word";
 
 /** Markup that began as a call and could not be read as one. */
 export interface Miss {
   readonly grammar: Grammar;
   readonly toolName: string | undefined;
   readonly isOffered: boolean;
-  /** It is other data, or an example with its arguments left out. */
+  /** It is sound data of another kind, such as a tool's declaration. */
   readonly isLookalike: boolean;
   readonly bodyStart: number;
 }
 
-export interface Reading {
+export interface MarkupReading {
   /** `read`: calls, or debris if there are none. `text`: calls with no marker and other text after them. */
   readonly kind: "read" | "text";
   readonly end: number;
@@ -37,9 +37,9 @@ export interface Reading {
 }
 
 export type Attempt =
-  | Reading
+  | MarkupReading
   /** Ordinary text. With `miss`, an opener that names an offered tool and has no readable body. */
-  | { readonly kind: "none"; readonly miss?: Miss | undefined }
+  | { readonly kind: "none"; readonly miss?: Miss | undefined; readonly isCloser?: boolean }
   /** Undecided. If `isText`, only the place where it ends is: it names an unknown tool. */
   | { readonly kind: "more"; readonly isText?: boolean; readonly wake?: RegExp | undefined; readonly miss?: never }
   /** A call began and was cut off or damaged, so there is no telling where its values end. */
@@ -55,17 +55,21 @@ export const END_OF_TURN = token(
   "<end_of_turn>",
   "<turn|>",
 );
-// A failed reading this long counts as a broken call. Reading on from inside it would take quadratic time.
+// A failed reading this long counts as a broken call. MarkupReading on from inside it would take quadratic time.
 const LONGEST_FALSE_START = 1024;
 export const AFTER_A_MENTION = /[ .,;:)]/;
-const ELLIPSIS = /(?:^|[{[(,:=>\s])(?:\.{3}|…)\s*$/;
 
-export function cursorAt({ text, isFinal, offered, maxDepth }: Source, pos: number): Cursor {
+export function cursorAt({ text, isFinal, offered, maxDepth }: ScanSource, pos: number): Cursor {
   return new Cursor(text, pos, maxDepth, offered, isFinal);
 }
 
 /** Tries each grammar in turn at one place. The answer depends on the text alone, never on how it was split. */
-export function attempt(source: Source, start: number, grammars: readonly Grammar[], place: Place = "line"): Attempt {
+export function attempt(
+  source: ScanSource,
+  start: number,
+  grammars: readonly Grammar[],
+  place: LinePlace = "line",
+): Attempt {
   let failure = NONE;
   let namesUnknownTool = false;
   for (const grammar of grammars) {
@@ -84,7 +88,7 @@ export function attempt(source: Source, start: number, grammars: readonly Gramma
   return failure;
 }
 
-function countsAt({ at, body }: Grammar, place: Place): boolean {
+function countsAt({ at, body }: Grammar, place: LinePlace): boolean {
   if (at === "line") return place === "line";
   // In a sentence, these tags are words.
   return place !== "after-word" || body.type !== "none" || body.place !== "beside-call";
@@ -114,10 +118,9 @@ function worseOf(earlier: Attempt, later: Attempt): Attempt {
   return earlier === NONE || later.kind === "broken" ? later : earlier;
 }
 
-function missOf({ text, pos, toolName, namesUnknownTool, isOtherData, bodyStart }: Cursor, grammar: Grammar): Miss {
+function missOf({ toolName, namesUnknownTool, isOtherData, bodyStart }: Cursor, grammar: Grammar): Miss {
   const isOffered = toolName !== undefined && !namesUnknownTool;
-  const isLookalike = isOtherData || ELLIPSIS.test(text.slice(Math.max(pos - 8, bodyStart), pos));
-  return { grammar, toolName, isOffered, isLookalike, bodyStart };
+  return { grammar, toolName, isOffered, isLookalike: isOtherData, bodyStart };
 }
 
 /** Reads calls with no marker, up to the end of the message or the first text that is not one. */

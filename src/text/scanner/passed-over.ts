@@ -1,4 +1,5 @@
-import type { Miss, Reading } from "./attempt.js";
+import type { MarkupReading, Miss } from "./attempt.js";
+import { firstTag, UNMISTAKABLE } from "./signs.js";
 
 /** A call that was left in the text, and why. */
 export interface PassedOver {
@@ -15,12 +16,9 @@ export const MOST_PASSED_OVER = 32;
 /** What stands just before a piece of markup. */
 export type Lead = "nothing" | "break" | "word";
 
-// Other markers are also ordinary XML or a Python prompt.
-const UNMISTAKABLE = /tool|function[_=]|DSML|<\||default_api|functions\.|minimax|<call>/i;
-
 export function passedOver(
   reason: PassedOver["reason"],
-  { grammar, toolName }: Miss | Pick<Reading, "grammar" | "toolName">,
+  { grammar, toolName }: Miss | Pick<MarkupReading, "grammar" | "toolName">,
   offset: number,
 ): PassedOver {
   return { reason, grammar: grammar.id, ...(toolName !== undefined && { toolName }), offset };
@@ -31,13 +29,13 @@ export function wasTried(miss: Miss, isCutOff: boolean, lead: Lead): boolean {
   if (lead === "word" || miss.isLookalike) return false;
   const { at, body } = miss.grammar;
   // With no marker, `read(path=target)` is as likely the first words of an answer.
-  if (at === "message") return miss.isOffered && (isCutOff || body.type === "envelope" || body.type === "json");
+  if (at === "message") return miss.isOffered && (isCutOff || (body.type !== "python" && body.type !== "braces"));
   return miss.isOffered || lead === "nothing" || (isCutOff && miss.toolName === undefined);
 }
 
 /** Whether a whole call to an unknown tool was meant as one, given whether prose follows it. */
 export function meansUnknownTool(markup: string, toolName: string, lead: Lead, isLast: boolean): boolean {
   if (!/\p{L}/u.test(toolName)) return false;
-  if (UNMISTAKABLE.test(markup.slice(0, 48))) return isLast || lead !== "word";
+  if (UNMISTAKABLE.test(firstTag(markup))) return isLast || lead !== "word";
   return isLast && /<(?:[\w-]{1,16}:)?parameter |^\s*>>>\w+\s+\{\s*"/.test(markup);
 }

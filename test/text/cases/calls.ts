@@ -34,8 +34,16 @@ const m3 = (text) => text.replaceAll("§", "]<]minimax[>[");
 const GEMMA = 'read{path:<|"|>/a<|"|>,limit:20}';
 
 /** Formats with a marker, which may stand anywhere in a message. */
+const CHILDREN = "<path>/a</path><limit>20</limit>";
+
 export const MARKED = {
+  "named-tag": [
+    `<tool_call id="call_00_k3" name="read">\n${ARGS}\n</tool_call>`,
+    `<tool_use name='read' index="1">${CHILDREN}</tool_use>`,
+    `<call_record tool="read">\n${parameters()}\n</call_record>`,
+  ],
   hermes: [
+    '<tool_call>read(path: "/a", limit: 20)</tool_call>',
     `<tool_call>\n${E}\n</tool_call>`,
     `<tool_call>\n${E}`,
     `<tools>\n${E}\n</tools>`,
@@ -219,6 +227,8 @@ export const MARKED = {
   ],
   "kimi-k3": [K3, `${K3}<|close|>message<|sep|>`],
   "qwen-xml": [
+    `<tool_call>${FUNCTION.slice(1)}`,
+    `<tool_call>\n${FUNCTION.replace("<function=read>", "read")}\n</tool_call>`,
     `<tool_call>\n${FUNCTION}\n</tool_call>`,
     `${FUNCTION}\n</tool_call>`,
     "<tool_call>\n<function=read>\n<path>\n/a\n</path>\n<limit>20</limit>\n</function>\n</tool_call>",
@@ -249,6 +259,7 @@ export const MARKED = {
     ],
   ],
   glm: [
+    `<tool_call><function=read>${pairs()}</tool_call>`,
     `<tool_call>read${pairs()}</tool_call>`,
     `<tool_call>read\n${pairs(undefined, "\n")}</tool_call>`,
     `<tool_call>read${pairs().replace("<arg_value>", "")}</tool_call>`,
@@ -347,8 +358,9 @@ export const UNMARKED = {
     `{"type": "function", ${P.slice(1)}`,
     `{"type": "function", "function": ${E}}`,
     `${E}\n</tool_call>`,
-    both(`[${E}, ${S}]\n\nDone`),
-    `${E}\nFinished.\n`,
+    both(`${E}</tool_call>\n<tool_call>${S}</tool_call>`),
+    `[${E}]]`,
+    E.replace("read", "functions.read"),
     both(`{"tool_calls": [${E}, ${S}]}`),
     both(`{"content": null, "tool_calls": [${E}, ${S}]}`),
     `{"tool_calls": [{"id": "c9", "type": "function", "function": {"name": "read", "arguments": ${JSON.stringify(ARGS)}}}], "content": ""}`,
@@ -357,6 +369,14 @@ export const UNMARKED = {
   llama: [`function=read>${ARGS}</function>`],
   glm4: [`read\n${ARGS}`, both(`read\n${ARGS}>>>git_status\n{}`)],
   mistral: [`read${ARGS}`, `read${ARGS}</function>`, both(`read[ARGS]${ARGS}git_status[ARGS]{}`)],
-  pythonic: [both(`[${PY}, git_status()]`), PY, `print(default_api.${PY})`],
+  pythonic: [both(`[${PY}, git_status()]`), PY, `print(default_api.${PY})`, `[${PY}]]`, `[[${PY}]`, `functions.${PY}`],
+  "qwen-xml": [FUNCTION.slice(1), FUNCTION.replace("<function", ""), FUNCTION.replace("<function=", "")],
+  glm: [`read${pairs()}</tool_call>`, both(`read\n${pairs()}</tool_call>\ngit_status</tool_call>`)],
+  "named-tag": [
+    `<read>${CHILDREN}</read>`,
+    both(`<read>\n${CHILDREN}\n</read>\n<git_status></git_status>`),
+    `<tool name="read">${ARGS}</tool>`,
+    `<tool name="read">${parameters()}</tool>`,
+  ],
   gemma4: [`call:${GEMMA}`, GEMMA, `call:${GEMMA}<tool_call|>`],
 };

@@ -38,7 +38,7 @@ export const THOUGHTS = [
 export const RESULTS = [
   ...["Observation:", "Result:", "Tool result:", "**Output:**", "**Tool Output**:", "TOOL_RESULT:", "Observation 1:"]
     .concat("Function response:", "[Tool result]", "Result of read:", "### Output\n", "结果：", "User:", "tool:")
-    .concat("=>", "→", "It returned", "The output is", "<|observation|>", "[TOOL_RESULTS]")
+    .concat("=>", "→", "Ergebnis:", "Wynik narzędzia:", "<|observation|>", "[TOOL_RESULTS]")
     .map((label) => `${label} the file is empty`),
   ...["tool_response", "result", "output", "observation", "function_results", "response", "tool-result"].map(
     (tag) => `<${tag}>empty</${tag}>`,
@@ -56,7 +56,6 @@ export const LEAD_INS = [
   "And now the other:",
   "Now save the results:",
   "Next, I will write the results to a file.",
-  "Step 2: check the output folder.",
   'Then "b.txt":',
   "<think>And the other one.</think>",
 ];
@@ -137,6 +136,13 @@ export const UNTOUCHED = [
   "<tool_call>write<arg_key>path</arg_key><arg_value>/a</arg_value><arg_key>a<b</arg_key><arg_value>b</arg_value></tool_call>",
   '<｜DSML｜invoke name="write"><｜DSML｜parameter name="content" string="true">a</parameter>\n</invoke> and then',
   // Near misses of looser formats.
+  '<tool_call name="read" path="/b">{"limit": 5}</tool_call>',
+  '<callback name="read"><parameter name="path">/a</parameter></callback>',
+  '<call_record tool="read"><parameter name="status">ok</parameter></call_record>',
+  "<read><path>/a</path></write>",
+  "<read><path>/a</path><title>b</title></read>",
+  "<read><path>/a</path></read> is the form.",
+  '[read(path="/a")](https://example.com)',
   `{"fixture": "a", "tool_calls": [${E}]}`,
   `{"content": "An example", "tool_calls": [${E}]}`,
   `{"tool_calls": [${E}], "expected": "rejected"}`,
@@ -250,6 +256,9 @@ export const DEBRIS_BESIDE_A_CALL = [
   ["\n\n</function>\n</tool_call>", ""],
   ["Reading.\n</parameter>\n</function>\n</tool_call>\n", "Reading.\n"],
   ["Reading.\n</invoke>\n</minimax:tool_call>", "Reading.\n"],
+  ["\n<parameter=name>\nread\n</parameter>\n</function>\n</tool_call>", ""],
+  ["Reading.\n<arg_key>path</arg_key><arg_value>/a</arg_value></tool_call>", "Reading.\n"],
+  ["Reading.<|python_tag|>\n", "Reading."],
   ["Reading.<tool_call>", "Reading."],
   ["Reading.\n<tool_call", "Reading.\n"],
   ["Reading.<|tool_calls_section_begin|>", "Reading."],

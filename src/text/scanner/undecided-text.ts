@@ -8,7 +8,7 @@ const ALWAYS_CHEAP = 256;
  * things keep the total linear: a long value is not reread until its closer turns up, and rereading is paid for
  * from a credit that grows with the input. Waiting can delay a result, but never change it.
  */
-export class HeldText {
+export class UndecidedText {
   text = "";
   /** How much of it has been let through already, because it names an unknown tool. */
   shown = 0;

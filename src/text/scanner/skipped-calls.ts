@@ -3,7 +3,7 @@
 import type { OfferedTools } from "../../markup/cursor.js";
 import type { GrammarSet } from "../grammars/grammar-set.js";
 import type { Prose } from "../prose/prose.js";
-import { attempt, type Source } from "./attempt.js";
+import { attempt, type ScanSource } from "./attempt.js";
 import type { MarkupFinder } from "./markup-finder.js";
 import { type PassedOver, passedOver } from "./passed-over.js";
 
@@ -14,7 +14,7 @@ const TOOL_LIKE_NAME = /^[a-z_][\w.-]*$/;
 const JSON_OR_LIST = /^[{[]/;
 
 /** A whole message with no marker that would be a call, if its tool had been offered. */
-export function unknownUnmarked(source: Source, grammars: GrammarSet, offset: number): PassedOver | undefined {
+export function unknownUnmarked(source: ScanSource, grammars: GrammarSet, offset: number): PassedOver | undefined {
   const start = source.text.search(/\S/);
   if (!JSON_OR_LIST.test(source.text.charAt(start))) return undefined;
   const anyName: OfferedTools = { tools: [], find: (name) => ({ name, inputSchema: {} }) };
@@ -26,8 +26,8 @@ export function unknownUnmarked(source: Source, grammars: GrammarSet, offset: nu
   return passedOver("unknown-tool", { grammar: found.grammar, toolName }, offset + start);
 }
 
-/** Reads the calls that a closed gate keeps the scan from reading. It needs the whole text. */
-export class Bystanders {
+/** Reads the calls that the scan skips: those in quotations and thoughts, in mid-line or among text. It needs the whole text. */
+export class SkippedCalls {
   readonly found: PassedOver[] = [];
   private readings = 0;
   private readTo = 0;
@@ -39,7 +39,7 @@ export class Bystanders {
   ) {}
 
   /** Looks at a place that the scan takes for prose. `offset` is its place in the message. */
-  look(source: Source, pos: number, offset: number): void {
+  look(source: ScanSource, pos: number, offset: number): void {
     if (offset < this.readTo || this.readings >= MOST_READINGS) return;
     const marked = this.finder.marked(source, pos);
     const mayBeUnmarked = this.prose.markdown.atLineStart || JSON_OR_LIST.test(source.text.charAt(pos));

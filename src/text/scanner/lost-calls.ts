@@ -1,0 +1,125 @@
+// Calls that never run from the text, and are only asked for again. So a wrong finding here costs a request, and no more.
+
+import type { ToolDefinition } from "../../base/tool.js";
+import { declares } from "../../markup/bodies/typed.js";
+import { codeOf } from "../../markup/characters.js";
+import type { Cursor, OfferedTools } from "../../markup/cursor.js";
+import type { Grammar } from "../../markup/grammar.js";
+import { NAME } from "../../markup/parts.js";
+import { re } from "../../markup/patterns.js";
+import type { GrammarSet } from "../grammars/grammar-set.js";
+import type { Prose } from "../prose/prose.js";
+import { type Attempt, attempt, cursorAt, MORE, NONE, type ScanSource } from "./attempt.js";
+
+/** Stands for any format that no grammar reads. */
+export const UNKNOWN_FORMAT: Grammar = { id: "unknown", open: /(?:)/, body: { type: "none" } };
+
+const BRACKET = /[{[<]/;
+const GREATER = codeOf(">");
+/** A failed reading may run to the end of the text, so any number of them would take quadratic time. */
+const MOST_FAILURES = 32;
+
+const BRACKETED_CALL = re`(?:\[ )?\{|\[${NAME}\(`;
+// Each of these takes in as much as is searched for a tool's name.
+const JSON_OBJECT = re`(?:\[ )?\{ ["'][^[}]{0,256}`;
+const WRAPPER =
+  /[<[]{1,2}[|｜]?[\w:-]{0,16}?(?:(?<verb>call|invo|action|tool.?(?:call|use)|use\w{0,8}tool)|tool|func)(?:\n?[^\n]){0,256}/i;
+const TOOL_AS_TAG = re`<${NAME}[ >/]`;
+const WORD = /[\w.\u00c0-\u1fff\u3040-\ud7ff-]+/g;
+// After a name that is a value of its own, and no word in a sentence.
+const END_OF_STRING = /^["']/;
+const END_OF_VALUE = /^(?! \p{L})|^ \w+[=:]/u;
+const KEY = /([\w-]+)["']?[ ]?[:=><]/g;
+// A tool's declaration names the tool and its fields too.
+const DECLARATION = /["<]description[">]|"properties"/;
+
+/** Finds calls with no marker among other text, and formats that no grammar reads but that name an offered tool. */
+export class LostCallFinder {
+  private readonly firstCharacters = new Uint8Array(128);
+  /** What a call with no marker and no bracket starts with. */
+  private readonly starts: readonly string[];
+  private failures = 0;
+
+  constructor(
+    private readonly grammars: GrammarSet,
+    private readonly prose: Prose,
+    private readonly offered: OfferedTools,
+  ) {
+    this.starts = ["<", "function=", ...offered.tools.map(({ name }) => name)];
+    for (const start of ["{", "[", ...this.starts]) this.firstCharacters[codeOf(start)] = 1;
+  }
+
+  mayStart(code: number): boolean {
+    return code < 128 && this.firstCharacters[code] === 1;
+  }
+
+  /** Calls with no marker, at a place that is not the start of the message. */
+  unmarked(source: ScanSource, start: number): Attempt {
+    if (this.failures >= MOST_FAILURES || this.isNested(source, start)) return NONE;
+    const cursor = unmarkedCursor(source, start);
+    if (!this.startsCall(cursor)) return cursor.needsMore ? MORE : NONE;
+    const found = attempt(source, start, this.grammars.unmarked);
+    if (found.kind === "more") return found;
+    if (!("calls" in found)) {
+      if (found.kind === "broken") this.failures++;
+      // Ordinary data fails in the same way, so the scan goes on.
+      return { kind: "none", miss: found.miss?.isOffered ? found.miss : undefined };
+    }
+    // Tags are marker enough, if the call ends the message.
+    const hasTags = found.grammar.body.type === "tags" || source.text[start] === "<";
+    return found.kind === "read" && hasTags ? found : { ...found, kind: "text" };
+  }
+
+  unknownFormat(source: ScanSource, start: number): Attempt {
+    if (this.prose.markdown.afterWord || this.isNested(source, start)) return NONE;
+    const cursor = unmarkedCursor(source, start);
+    const bracket = cursor.sees(BRACKET);
+    const tool = bracket && cursor.skipSpace() && this.toolCalled(cursor);
+    if (cursor.needsMore) return MORE;
+    if (!tool) return NONE;
+    const miss = { grammar: UNKNOWN_FORMAT, toolName: tool.name, isOffered: true, isLookalike: false };
+    return { kind: "none", miss: { ...miss, bodyStart: bracket.index + 1 } };
+  }
+
+  /** Inside a JSON object or straight inside an element, a call's outline is that document's data. */
+  private isNested({ text }: ScanSource, start: number): boolean {
+    return this.prose.openBraces > 0 || (text[start] === "<" && this.prose.markdown.lastVisible === GREATER);
+  }
+
+  private startsCall(cursor: Cursor): boolean {
+    if (cursor.match(BRACKETED_CALL)) return true;
+    return this.prose.markdown.atSentenceStart && this.starts.some((start) => cursor.take(start));
+  }
+
+  private toolCalled(cursor: Cursor): ToolDefinition | undefined {
+    const json = cursor.match(JSON_OBJECT);
+    if (json) return this.toolIn(json[0], END_OF_STRING, true);
+    const wrapper = cursor.sees(WRAPPER);
+    // `<tool id="bash"/>` may be a list of programs, so it takes one of the tool's fields to make it a call.
+    const named = wrapper && this.toolIn(wrapper[0], END_OF_VALUE, wrapper.groups?.verb === undefined);
+    return named ?? this.toolNamed(cursor.match(TOOL_AS_TAG)?.groups?.name);
+  }
+
+  /** The first tool whose name stands in the text with `end` after it. */
+  private toolIn(text: string, end: RegExp, needsField: boolean): ToolDefinition | undefined {
+    if (DECLARATION.test(text)) return undefined;
+    for (const { 0: word, index } of text.matchAll(WORD)) {
+      const tool = this.toolNamed(word);
+      const rest = text.slice(index + word.length);
+      if (!tool || !end.test(rest)) continue;
+      if (!needsField || [...rest.matchAll(KEY)].some(([, key]) => declares(tool, key))) return tool;
+    }
+    return undefined;
+  }
+
+  private toolNamed(name: string | undefined): ToolDefinition | undefined {
+    return this.offered.tools.find((tool) => tool.name === name && tool.inputSchema !== undefined);
+  }
+}
+
+/** Such a cursor lets a word go as soon as it can't be a tool's name. */
+function unmarkedCursor(source: ScanSource, start: number): Cursor {
+  const cursor = cursorAt(source, start);
+  cursor.unmarked = true;
+  return cursor;
+}
