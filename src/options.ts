@@ -15,7 +15,7 @@ import { isRecord } from "./json/value.js";
 import type { Grammar } from "./markup/grammar.js";
 
 // The default comes first.
-export const LEAK_MODES = ["strip", "recover", "off", "ask"] as const;
+export const LEAK_MODES = ["ask", "strip", "recover", "off"] as const;
 export const PHANTOM_MODES = ["retry", "error", "off"] as const;
 export const ASK_MODES = ["on-lost-call", "on-error", "on-no-call", "off"] as const;
 export const REPAIR_MODES = ["repair", "off"] as const;
@@ -27,7 +27,7 @@ export const REPLAY_MODES = ["call", "text"] as const;
 export interface ToolRepairOptions extends RepairOptions, ReportOptions {
   /** Tell the model what was repaired. Default: `true`. */
   notes?: boolean;
-  /** For a call printed as text: ask for it again and keep the text unless a reply replaces it, always remove it, run it, or leave the text alone. */
+  /** For a call printed as text: ask for it again and keep the text unless a reply replaces it (the default), always remove it, run it, or leave the text alone. */
   leakedCalls?: (typeof LEAK_MODES)[number];
   /** For finish reason `tool-calls` with no call: ask once more (the default), raise a retryable error, or do nothing. */
   phantomCalls?: (typeof PHANTOM_MODES)[number];
@@ -112,7 +112,7 @@ export function resolveOptions(
     reporter: new Reporter(options, warned),
     notes: options.notes ?? true,
     observe: options.observe ?? false,
-    leakedCalls: options.leakedCalls ?? "strip",
+    leakedCalls: options.leakedCalls ?? "ask",
     phantomCalls: options.phantomCalls ?? "retry",
     rejectedCalls: options.rejectedCalls ?? "repair",
     askAgain: options.askAgain ?? "on-lost-call",

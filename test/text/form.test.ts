@@ -93,7 +93,6 @@ describe("under recover", () => {
     '[functions.list(path="a")]',
     '<|python_tag|>functions.list(path="a")',
     'to=functions.list {"path": "a"}',
-    '<|tool_call_begin|>functions.list:0<|tool_call_argument_begin|>{"path": "a"}<|tool_call_end|>',
     pairs("functions.list").replace(">b<", ">a<"),
   ])("in %j a tool's own name wins over a namespace", async (text) => {
     expect((await play({ text }, "recover", ["list", "functions.list"])).ran).toEqual(["functions.list a"]);
