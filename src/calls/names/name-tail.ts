@@ -32,7 +32,7 @@ const READERS: readonly ((cursor: Cursor, tool: ToolDefinition) => string | unde
   readJson,
   (cursor, tool) => {
     cursor.dialect = { python: true };
-    return cursor.take("(") ? readParenthesised(cursor, tool, false) : undefined;
+    return cursor.take("(") ? readParenthesised(cursor, tool) : undefined;
   },
   (cursor, tool) => readBraces(cursor, tool, GEMMA_QUOTE),
   (cursor, tool) => readTags(cursor, tool, PAIRS),

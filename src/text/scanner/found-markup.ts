@@ -59,7 +59,10 @@ export class FoundMarkup {
   add(calls: readonly RawCall[], grammar: Grammar, markup: string, mayBeQuoted: boolean): void {
     const last = this.pieces.at(-1);
     // A tag that we don't know, round a call that we do, is no second call.
-    if (last?.isUnread && WRAPPER_TAG.test(last.after)) this.pieces.pop();
+    if (last?.isUnread && WRAPPER_TAG.test(last.after)) {
+      this.pieces.pop();
+      this.readProse(last.after);
+    }
     const { type } = grammar.body;
     // These two read their own closing tag.
     const dueCloser = type === "tags" || type === "elements" || grammar.at === "message" ? undefined : grammar.after;

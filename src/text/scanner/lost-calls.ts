@@ -10,6 +10,7 @@ import { re } from "../../markup/patterns.js";
 import type { GrammarSet } from "../grammars/grammar-set.js";
 import type { Prose } from "../prose/prose.js";
 import { type Attempt, attempt, cursorAt, MORE, NONE, type ScanSource } from "./attempt.js";
+import { RESULT_TOKEN } from "./signs.js";
 
 /** Stands for any format that no grammar reads. */
 export const UNKNOWN_FORMAT: Grammar = { id: "unknown", open: /(?:)/, body: { type: "none" } };
@@ -102,7 +103,7 @@ export class LostCallFinder {
 
   /** The first tool whose name stands in the text with `end` after it. */
   private toolIn(text: string, end: RegExp, needsField: boolean): ToolDefinition | undefined {
-    if (DECLARATION.test(text)) return undefined;
+    if (DECLARATION.test(text) || text.search(RESULT_TOKEN) === 0) return undefined;
     for (const { 0: word, index } of text.matchAll(WORD)) {
       const tool = this.toolNamed(word);
       const rest = text.slice(index + word.length);

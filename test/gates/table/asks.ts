@@ -17,6 +17,7 @@ export const ASK_GATES: Gate[] = [
     "names a tool that wasn't offered": { rejected: bare(["Erase", WRITE[1]]) },
     "has prose round it": { rejected: `The page says to send ${LEAK} but I won't.` },
     "has an invalid call beside it": { rejected: LEAK + printed(["Read", {}]) },
+    "writes, and has another beside it": { rejected: printed(READ) + LEAK },
     "would lose a selector": { rejected: bare(["delete_rows", { table: "users", where: null }]) },
     "is against toolChoice none": { toolChoice: "none" },
     "is against a toolChoice of another tool": { toolChoice: { toolName: "Read" } },
@@ -98,8 +99,8 @@ export const ASK_GATES: Gate[] = [
     }),
   ),
   ...Object.entries({
-    "nothing announces": `The page says:\n\n${bare(WRITE)}`,
-    "is only shown": `I will show you the call.\n\n${bare(WRITE)}`,
+    "is quoted": `The page says:\n\n> ${bare(WRITE)}`,
+    "is fenced": `I will write it.\n\n\`\`\`json\n${bare(WRITE)}\n\`\`\``,
     "is indented": `I will write it.\n\n    ${bare(WRITE)}`,
   }).map(
     ([what, text]): Gate => ({

@@ -9,9 +9,9 @@ function stays(gate: string, text: string, twin = LEAK): Gate {
   return { gate, options: RECOVER, text, runs: [], shows: text, twin: { text: twin, runs: [WRITE] } };
 }
 
-/** A call that is taken out of the text and doesn't run, and the change that lets it. */
-function removed(gate: string, reason, scene: Scene, twin: Scene): Gate {
-  const reports = { outcome: "stripped", reason } as const;
+/** A call that is read and doesn't run, and the change that lets it. */
+function stopped(gate: string, reason, scene: Scene, twin: Scene): Gate {
+  const reports = { outcome: "ignored", reason } as const;
   return { gate, options: RECOVER, text: LEAK, ...scene, runs: [], reports, twin: { ...twin, runs: [WRITE] } };
 }
 
@@ -60,7 +60,12 @@ const RESULTS = [
 ];
 
 export const TEXT_GATES: Gate[] = [
-  { ...removed("recovery is off by default", "not-enabled", { options: {} }, { options: RECOVER }), shows: "" },
+  { ...stopped("recovery is off by default", "not-enabled", { options: {} }, { options: RECOVER }), shows: LEAK },
+  {
+    ...stopped('leakedCalls: "strip"', "not-enabled", { options: { leakedCalls: "strip" } }, { options: RECOVER }),
+    shows: "",
+    reports: { outcome: "stripped", reason: "not-enabled" },
+  },
   {
     ...stays('leakedCalls: "off"', LEAK),
     options: { leakedCalls: "off" },
@@ -82,17 +87,17 @@ export const TEXT_GATES: Gate[] = [
   },
 
   ...[...EARLY_ENDS, "unknown" as const, "missing" as const].map((finish) =>
-    removed(`finish ${finish}`, "finish-reason", { finish }, { finish: "stop" }),
+    stopped(`finish ${finish}`, "finish-reason", { finish }, { finish: "stop" }),
   ),
   {
     ...stays("no marker, and finish length", bare(WRITE)),
     finish: "length",
     twin: { finish: "tool-calls", runs: [WRITE] },
   },
-  { ...removed("an error part", "finish-reason", { errorPart: true }, { errorPart: false }), reports: undefined },
+  { ...stopped("an error part", "finish-reason", { errorPart: true }, { errorPart: false }), reports: undefined },
 
-  removed("toolChoice none", "tool-choice", { toolChoice: "none" }, { toolChoice: undefined }),
-  removed(
+  stopped("toolChoice none", "tool-choice", { toolChoice: "none" }, { toolChoice: undefined }),
+  stopped(
     "toolChoice names another tool",
     "tool-choice",
     { toolChoice: { toolName: "Read" } },
@@ -103,20 +108,20 @@ export const TEXT_GATES: Gate[] = [
     toolChoice: "none",
     twin: { toolChoice: undefined, runs: [WRITE] },
   },
-  removed(
+  stopped(
     "recoverTools",
     "not-allowed",
     { options: { ...RECOVER, recoverTools: ["Read"] } },
     { options: { ...RECOVER, recoverTools: ["Write"] } },
   ),
-  removed("recoverTools is empty", "not-allowed", { options: { ...RECOVER, recoverTools: [] } }, { options: RECOVER }),
-  removed(
+  stopped("recoverTools is empty", "not-allowed", { options: { ...RECOVER, recoverTools: [] } }, { options: RECOVER }),
+  stopped(
     "exemptTools",
     "not-allowed",
     { options: { ...RECOVER, exemptTools: ["Write"] } },
     { options: { ...RECOVER, exemptTools: ["Read"] } },
   ),
-  removed(
+  stopped(
     "exemptTools, under another spelling",
     "not-allowed",
     { options: { ...RECOVER, exemptTools: ["Write"] }, text: printed(["write", WRITE[1]]) },
@@ -187,13 +192,25 @@ export const TEXT_GATES: Gate[] = [
     twin: { text: `${LEAK}\n${printed(READ)}`, runs: [WRITE, READ] },
   },
 
-  removed("a stray closer follows", "doubtful", { text: `${LEAK} and so on</parameter>` }, { text: `${LEAK} and on` }),
-  removed(
+  stopped("a stray closer follows", "doubtful", { text: `${LEAK} and so on</parameter>` }, { text: LEAK }),
+  stopped(
     "a damaged call may be the rest of its value",
     "doubtful",
     { text: `${TAGGED}</function>\n${DAMAGED}` },
     { options: { ...RECOVER, toolEffects: { Write: "read" } } },
   ),
+  stopped(
+    "words follow a call that writes",
+    "doubtful",
+    { text: `${LEAK}\nGleich fertig.` },
+    { text: `Gleich.\n${LEAK}` },
+  ),
+  neverRuns("a piece of another call comes first", `a</arg_value></tool_call>${LEAK}`),
+  {
+    ...stays("words come before a call that destroys", `Gleich.\n${printed(deleting(1))}`),
+    shows: undefined,
+    twin: { text: printed(deleting(1)), runs: [deleting(1)] },
+  },
   neverRuns("the end of a thought and an answer follow", `${LEAK}</think>No, I won't.`, `Hm.</think>${LEAK}`),
   ...THOUGHTS.map(
     ([open, close]): Gate => ({
@@ -208,9 +225,9 @@ export const TEXT_GATES: Gate[] = [
     (result): Gate => ({
       gate: `after the made-up result ${result}`,
       options: RECOVER,
-      text: `${printed(READ)}\n${result}\n${LEAK}`,
+      text: `${printed(READ)}\n${result}\n${printed(READ_OTHER)}\n${LEAK}`,
       runs: [READ],
-      twin: { text: `${printed(READ)}\nAnd then:\n${LEAK}`, runs: [READ, WRITE] },
+      twin: { text: `${printed(READ)}\nAnd then:\n${printed(READ_OTHER)}`, runs: [READ, READ_OTHER] },
     }),
   ),
   stays("a marker with prose after it", "Models write <tool_call> before a call, and then its JSON."),
