@@ -1,16 +1,8 @@
-import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
-import { build } from "esbuild";
 import { toolRepair } from "../dist/index.js";
 import type { Row } from "./measure.js";
 import { chunksOf, streamThrough } from "./model.js";
 
 const MAX_HEAP_GROWTH_KB = 500;
-const BUNDLES = [
-  { name: "toolRepair", entry: "index", limitKb: 56 },
-  { name: "repairToolCall", entry: "index", limitKb: 32 },
-  { name: "createCallRepair", entry: "core", limitKb: 28 },
-];
 
 function heapKb(): number {
   if (!globalThis.gc) throw new Error("Run node with --expose-gc.");
@@ -60,19 +52,4 @@ export async function* footprintRows(): AsyncGenerator<Row> {
     limit: "1000",
     holds: right === 1000,
   };
-}
-
-export async function* sizeRows(): AsyncGenerator<Row> {
-  for (const { name, entry, limitKb } of BUNDLES) {
-    const resolveDir = fileURLToPath(new URL("../dist", import.meta.url));
-    const stdin = { contents: `export { ${name} } from "./${entry}.js";`, resolveDir };
-    const bundle = await build({ stdin, bundle: true, minify: true, format: "esm", external: ["ai"], write: false });
-    const size = gzipSync(bundle.outputFiles[0].contents).length / 1000;
-    yield {
-      work: `\`${name}\`, minified and gzipped`,
-      figure: `${size.toFixed(1)} kB`,
-      limit: `${limitKb} kB`,
-      holds: size <= limitKb,
-    };
-  }
 }

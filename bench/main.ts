@@ -2,10 +2,11 @@ import { spawnSync } from "node:child_process";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { callRows } from "./calls.js";
-import { footprintRows, sizeRows } from "./footprint.js";
+import { footprintRows } from "./footprint.js";
 import type { Row } from "./measure.js";
 import { outputRows } from "./output.js";
 import { replayRows } from "./replay.js";
+import { sizeRows, startRows } from "./size.js";
 import { streamRows } from "./streams.js";
 import { wireRows } from "./wires.js";
 
@@ -17,9 +18,15 @@ const SECTIONS = {
   replay: replayRows,
   footprint: footprintRows,
   size: sizeRows,
+  start: startRows,
 };
 const ROWS_ONLY = "--rows-only";
 const chosen = process.argv.slice(2);
+const unknown = chosen.find((name) => name !== ROWS_ONLY && !Object.hasOwn(SECTIONS, name));
+if (unknown !== undefined) {
+  console.error(`There is no section "${unknown}". The sections are ${Object.keys(SECTIONS).join(", ")}.`);
+  process.exit(2);
+}
 const sections = Object.entries(SECTIONS).filter(([name]) => chosen.length === 0 || chosen.includes(name));
 
 async function printRows(rows: AsyncGenerator<Row>): Promise<void> {

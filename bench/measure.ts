@@ -7,14 +7,20 @@ export interface Row {
   peer?: string;
 }
 
-/** The least time that each job takes. They take turns, so that a busy spell on the machine hits them alike. */
+/** Milliseconds of processor time so far. Unlike the clock, it stands still while other programs run. */
+export function processorTime(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+/** The least processor time that each job takes. They take turns, so that a busy spell hits them alike. */
 export async function fastest(rounds: number, ...jobs: (() => unknown)[]): Promise<number[]> {
   const best = jobs.map(() => Number.POSITIVE_INFINITY);
   for (let round = 0; round < rounds; round++) {
     for (const [at, job] of jobs.entries()) {
-      const start = performance.now();
+      const start = processorTime();
       await job();
-      best[at] = Math.min(best[at], performance.now() - start);
+      best[at] = Math.min(best[at], processorTime() - start);
     }
   }
   return best;

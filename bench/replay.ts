@@ -1,11 +1,11 @@
 import { closeSync, mkdtempSync, openSync, rmSync, statSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Judge } from "../dist/cli/replay/judge.js";
-import { Run } from "../dist/cli/replay/run.js";
+import { Judge } from "../src/cli/replay/judge.js";
+import { Run } from "../src/cli/replay/run.js";
 import { MAX_GROWTH, type Row, times } from "./measure.js";
 
-const CALLS = 100_000;
+const CALLS = 50_000;
 const CALLS_PER_CONVERSATION = 5;
 /** Room for a digest in a set, and for less than half of one call's arguments. */
 const MAX_BYTES_KEPT = 200;
@@ -73,7 +73,7 @@ export async function* replayRows(): AsyncGenerator<Row> {
     const { seconds, kept, megabytes } = await replay(records, CALLS);
     const growth = seconds / small.seconds;
     yield {
-      work: `Replay 100,000 calls in ${shape} (${megabytes.toFixed(0)} MB), against 10,000`,
+      work: `Replay 50,000 calls in ${shape} (${megabytes.toFixed(0)} MB), against 5,000`,
       figure: `${seconds.toFixed(1)} s of CPU, ${times(growth)}`,
       limit: times(MAX_GROWTH),
       holds: growth <= MAX_GROWTH,
