@@ -23,6 +23,11 @@ export function devTool(name: string): string {
   return join(ROOT, "node_modules", ".bin", name);
 }
 
+/** The path of a program from this folder's own package.json. */
+export function compatTool(name: string): string {
+  return join(ROOT, "test", "compat", "node_modules", ".bin", name);
+}
+
 /** The path of a program in a version of a conda-forge package, which is installed on first use. */
 export async function condaBinary(name: string, program: string, version: string): Promise<string> {
   const prefix = join(ROOT, ".cache", `${program}-${version}`);

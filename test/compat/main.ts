@@ -4,7 +4,8 @@ import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { condaBinary, devTool, ROOT, run } from "./commands.js";
+import { checkDist, checkTreeShaking } from "./bundles.js";
+import { compatTool, condaBinary, ROOT, run } from "./commands.js";
 import { checkEdge } from "./edge/check.js";
 import { checkCommonJs, checkMastra, checkPnpm, checkProviders, checkRuntime } from "./elsewhere.js";
 import { MAJORS, NODE_VERSIONS, untestedClaims, WITH_COMMONJS, ZOD_VERSIONS } from "./matrix.js";
@@ -30,10 +31,12 @@ const CHECKS: Check[] = [
     (sdk): Check => [`require and Jest, ai ${sdk.ai}`, (workspace) => checkCommonJs(workspace, sdk)],
   ),
   ["no SDK", checkWithoutSdk],
+  ["dist", checkDist],
+  ["tree shaking", checkTreeShaking],
   ["edge runtime", checkEdge],
-  ["publint", ({ tarball }) => run(ROOT, devTool("publint"), "run", tarball, "--strict")],
-  ["attw", ({ tarball }) => run(ROOT, devTool("attw"), tarball)],
-  ["knip", () => run(ROOT, devTool("knip"))],
+  ["publint", ({ tarball }) => run(ROOT, compatTool("publint"), "run", tarball, "--strict")],
+  ["attw", ({ tarball }) => run(ROOT, compatTool("attw"), tarball)],
+  ["knip", () => run(ROOT, compatTool("knip"))],
 ];
 
 /** These download much and seldom break, so `--quick` leaves them out. */

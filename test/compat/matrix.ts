@@ -26,7 +26,8 @@ export const WITH_COMMONJS = MAJORS.slice(0, 2).map(({ newest }) => newest);
 export const TOOLS = { jest: "30.5.2", pnpm: "12.30.1", mastra: "1.85.0", bun: "1.3.11", deno: "2.8.0" };
 
 export const ZOD_VERSIONS = ["3.25.76", "4.6.7"];
-export const NODE_VERSIONS = ["20.19.6", "24.16.0"];
+/** 20.19.5 is one of the releases with the fault that `slow-body.test.ts` describes. */
+export const NODE_VERSIONS = ["20.19.5", "24.16.0"];
 export const NODE_TYPES = "@types/node@20.19.43";
 
 /** The parts of a peer range that start anywhere but at an oldest release above. */

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { cp, mkdtemp, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { devTool, ROOT, run } from "./commands.js";
 import { NODE_TYPES, type Sdk } from "./matrix.js";
@@ -40,8 +40,9 @@ export async function checkGitInstall(workspace: Workspace): Promise<void> {
 async function runWithoutSdk(workspace: Workspace, source: string): Promise<void> {
   const project = await cleanProject(workspace, [source]);
   assert(!existsSync(join(project, "node_modules", "ai")), "The optional peer was installed.");
-  await compile(project, ["without-sdk/entries.test"], { skipLibCheck: false });
-  await runOnEachNode(workspace, project, "without-sdk/entries.test");
+  const tests = ["without-sdk/entries.test", "without-sdk/slow-body.test"];
+  await compile(project, tests, { skipLibCheck: false });
+  for (const test of tests) await runOnEachNode(workspace, project, test);
 }
 
 export async function emptyProject({ folder }: Workspace, type = "module"): Promise<string> {
@@ -58,8 +59,10 @@ export async function cleanProject(workspace: Workspace, packages: string[], typ
 
 /** Type-checks and builds these files of this folder, as the project's own. */
 export async function compile(project: string, names: string[], options: object = {}): Promise<void> {
+  // This folder's own package would decide the module format of the copies.
+  const filter = (path: string): boolean => !["node_modules", "package.json"].includes(basename(path));
   for (const path of ["test/compat", "examples/support/scripted-server.ts"]) {
-    await cp(join(ROOT, path), join(project, path), { recursive: true });
+    await cp(join(ROOT, path), join(project, path), { recursive: true, filter });
   }
   // The SDK's own declarations don't pass without skipLibCheck. Ours are checked in the project with no SDK.
   const usual = { target: "ES2022", module: "NodeNext", strict: true, skipLibCheck: true, rootDir: ".", outDir: "out" };
