@@ -8,7 +8,7 @@ export interface Row {
 }
 
 /** Milliseconds of processor time so far. Unlike the clock, it stands still while other programs run. */
-export function processorTime(): number {
+function processorTime(): number {
   const { user, system } = process.cpuUsage();
   return (user + system) / 1000;
 }

@@ -12,6 +12,7 @@ const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const read = (page) => readFileSync(join(ROOT, page), "utf8");
 const PAGES = [
   "README.md",
+  "skills/tool-repair/SKILL.md",
   ...readdirSync(join(ROOT, "docs"))
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
@@ -57,7 +58,7 @@ test.each(PAGES)("the links in %s lead somewhere", (page) => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-test("the TypeScript in the README and the docs type-checks", { timeout: 120_000 }, () => {
+test("the TypeScript in the README, the docs and the skill type-checks", { timeout: 120_000 }, () => {
   const snippets = new Map(
     PAGES.flatMap((page) =>
       [...read(page).matchAll(/^```ts\n([\s\S]*?)^```/gm)].map(([, code], at) => [

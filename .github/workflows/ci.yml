@@ -19,5 +19,5 @@ jobs:
           node-version: 20
           cache: npm
       # The compatibility checks install other Node versions with it.
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: .ci/run

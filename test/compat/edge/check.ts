@@ -21,6 +21,7 @@ export async function checkEdge(): Promise<void> {
     write: false,
     platform: "browser",
     conditions: ["edge-light", "worker"],
+    alias: { "ai-sdk-tool-repair": fileURLToPath(new URL("../../../dist/index.js", import.meta.url)) },
     globalName: "worker",
     plugins: [withoutListener],
     logLevel: "silent",

@@ -58,6 +58,6 @@ test("every entry but the main one loads", async () => {
 });
 
 test("the files that hosts load by path are shipped", () => {
-  for (const path of [...manifest.pi.extensions, manifest.dsh.bundle.patch])
+  for (const path of [...manifest.pi.extensions, manifest.dsh.bundle.patch, "skills/tool-repair/SKILL.md"])
     assert(existsSync(`${PACKAGE}/${path}`), path);
 });
