@@ -1,5 +1,6 @@
 import { Digits, type Json } from "../json/value.js";
-import { type Bound, boundsThatSay, isOfKind } from "./bounds.js";
+import { boundsThatSay, isOfKind } from "./bounds.js";
+import type { Bound } from "./keyword-bounds.js";
 import type { Shape } from "./shape.js";
 import { OBJECT, TYPES } from "./types.js";
 

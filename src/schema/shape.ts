@@ -1,6 +1,6 @@
 import { canonical, isRecord, type Json } from "../json/value.js";
-import { type Bound, boundsIn } from "./bounds.js";
 import { type Demands, Document } from "./document.js";
+import { type Bound, boundsIn } from "./keyword-bounds.js";
 import {
   type ExtraKeys,
   extraKeysIn,

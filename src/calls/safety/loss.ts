@@ -66,8 +66,8 @@ function isAccountedFor({ sent, ran, repairs }: RepairedCall): boolean {
 function stoppedDrops(drops: readonly Dropped[], call: RepairedCall, effect: ToolEffect): readonly Dropped[] {
   const { tool, ran, omitsField } = call;
   const name = nameOf(tool);
-  // On a tool that updates, a placeholder may mean "clear this". It does if the call would otherwise change nothing,
-  // and if other unused fields were simply left out.
+  // On a tool that updates, a placeholder means "clear this" if the call would change nothing without it,
+  // or if the model left other unused fields out.
   if (name.updates && !changesSomething(ran, shapeOf(tool.inputSchema), name)) return drops;
   const isMeant = ({ place }: Dropped): boolean => name.updates && omitsField === true && isOptional(place);
   const isAbsent = ({ value }: Dropped): boolean => tool.isAnswer === true && value === null;

@@ -14,6 +14,7 @@ import { type CallContext, type Fix, OMIT, type Repair, type Rule, type Site } f
 
 type Mended = Json | typeof OMIT;
 
+/** The result of mending a value against one shape, before it is known whether that shape is the one to take. */
 interface Trial {
   readonly value: Mended;
   readonly valid: boolean;
@@ -170,7 +171,7 @@ export class Walk implements CallContext {
     return result;
   }
 
-  /** `settled` holds fields that are mended already. */
+  /** On a second pass over an object, `settled` holds the fields that the first has mended. */
   #mendFields(object: JsonObject, shape: Shape, parent?: Place, holder?: JsonObject, settled?: JsonObject): Mended {
     let result = object;
     let unknownKeys = 0;
@@ -268,7 +269,7 @@ function scalarKind(value: Json): ValueKind {
   return value instanceof Digits ? "digits" : "other";
 }
 
-/** All that rules read from a place. */
+/** What rules can read from a place. Two places with the same id get the same fixes, so they share a trial. */
 const fieldId = (place?: Place): string => `${typeof place?.key}${isOptional(place)}${fieldName(place)}`;
 
 function straysAmong(keys: readonly string[], shape: Shape): readonly string[] {
