@@ -1,8 +1,8 @@
 import { closeSync, mkdtempSync, openSync, rmSync, statSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Judge } from "../src/cli/replay/judge.js";
-import { Run } from "../src/cli/replay/run.js";
+import { Replayer } from "../src/cli/replay/replayer.js";
+import { ReplayRun } from "../src/cli/replay/run.js";
 import { MAX_GROWTH, type Row, times } from "./measure.js";
 
 const CALLS = 50_000;
@@ -52,12 +52,12 @@ async function replay(records: (calls: number) => Iterable<object>, calls: numbe
     for (const record of records(calls)) writeSync(file, `${JSON.stringify(record)}\n`);
     closeSync(file);
     const defaults = { tools: [{ name: "write_file", inputSchema: parameters }], model: "qwen3-coder" };
-    const run = new Run(new Judge({}), defaults, () => {});
+    const run = new ReplayRun(new Replayer({}), defaults, () => {});
     const [heap, start] = [heapUsed(), process.cpuUsage()];
     await run.read({ path, isNamed: true });
     const { user, system } = process.cpuUsage(start);
     const kept = (heapUsed() - heap) / calls;
-    if (run.findings.calls !== calls) throw new Error(`Replay counted ${run.findings.calls} of ${calls} calls.`);
+    if (run.results.calls !== calls) throw new Error(`Replay counted ${run.results.calls} of ${calls} calls.`);
     return { seconds: (user + system) / 1e6, kept, megabytes: statSync(path).size / 1e6 };
   } finally {
     rmSync(folder, { recursive: true });

@@ -2,16 +2,36 @@
 // Each target has its own tests, since a mutant that survives is run against every test that reaches it.
 const TARGETS = {
   loss: {
-    mutate: ["src/calls/safety/{loss,ledger,selectors,effects}.ts"],
-    testFiles: ["test/calls/{rules,loss,effects,custom-rules}.test.ts"],
+    mutate: ["src/calls/safety/*.ts"],
+    testFiles: ["test/calls/{rules,loss,effects,form,custom-rules}.test.ts"],
   },
   rules: {
     mutate: ["src/calls/rules/*.ts", "src/calls/values/renames.ts"],
     testFiles: ["test/calls/{rules,loss}.test.ts"],
   },
   gates: {
-    mutate: ["src/text/{gates,stage,copies,announced}.ts", "src/driver/native-calls.ts"],
+    mutate: ["src/text/{gates,stage,copies,held-reply,rejected-calls}.ts", "src/driver/native-calls.ts"],
     testFiles: ["test/gates/gates.test.ts"],
+  },
+  driver: {
+    mutate: ["src/driver/**/*.ts", "!src/driver/native-calls.ts"],
+    testFiles: ["test/driver/*.test.ts", "test/gates/gates.test.ts"],
+  },
+  stores: {
+    mutate: [
+      "src/base/cache.ts",
+      "src/apis/http/{memory,call-facts,digest}.ts",
+      "src/apis/responses/{links,stored}.ts",
+    ],
+    testFiles: [
+      "test/base/cache.test.ts",
+      "test/hosts/fetch/{memory,notes}.test.ts",
+      "test/apis/responses/stored.test.ts",
+    ],
+  },
+  request: {
+    mutate: ["src/request/**/*.ts"],
+    testFiles: ["test/request/**/*.test.ts", "test/hosts/ai-sdk/notes.test.ts"],
   },
 };
 
