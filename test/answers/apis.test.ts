@@ -48,7 +48,10 @@ describe.each(APIS)("$wire.name", ({ wire, provider, streamedTexts }) => {
     test.each([
       ["is valid", [{ text: JSON_BOOK }], undefined],
       ["is faulty, after a thought", [WRAPPED], "Hm."],
-      ["comes at the second request", [{ text: '{"year":"soon"}' }, { text: JSON_BOOK }], undefined],
+      // Behind the wrapper, a second reply on Responses counts only if it brings a call.
+      ...(wire === responses && way.via === "fetch"
+        ? []
+        : [["comes at the second request", [{ text: '{"year":"soon"}' }, { text: JSON_BOOK }], undefined]]),
     ])("gives an answer that %s", async (_, replies, reasoning) => {
       const seen = await ask(way, scripted(...replies), { provider });
       expect(seen.error).toBeUndefined();

@@ -10,7 +10,12 @@ import { decodeWhole, encodeWhole } from "./whole.js";
 export const chat: Wire = {
   api: "chat",
   route: /\/chat\/completions\/?$/,
-  needs: { holds: "arguments", refuses: "bad-json-or-name", runsCallsAfter: ["tool_calls", "function_call"] },
+  needs: {
+    inputTokens: "last",
+    holds: "arguments",
+    refuses: "bad-json-or-name",
+    runsCallsAfter: ["tool_calls", "function_call"],
+  },
   isSentOnce: offersHostedMcp,
   messagesOf: ({ messages }) => (Array.isArray(messages) ? messages : undefined),
   readHistory: ({ messages }) => readHistory(listOf(messages)),

@@ -13,13 +13,14 @@ export function reasoningIn(message: Fields): string {
 }
 
 export function decodeFinish(choice: Fields, usage: unknown): FinishPart {
-  const { completion_tokens: tokens } = fieldsOf(usage);
+  const { prompt_tokens: input, completion_tokens: output } = fieldsOf(usage);
   return {
     type: "finish",
     reason: stringOf(choice.finish_reason),
     detail: stringOf(choice.native_finish_reason),
     usage: usage ? plain(usage as Json) : undefined,
-    outputTokens: typeof tokens === "number" ? tokens : undefined,
+    inputTokens: typeof input === "number" ? input : undefined,
+    outputTokens: typeof output === "number" ? output : undefined,
   };
 }
 

@@ -5,7 +5,17 @@ import { relayWhole } from "../../driver/relay/whole.js";
 import type { Turn } from "../../driver/turn.js";
 import { EventCodec } from "./event-codec.js";
 import { type Fields, readFields } from "./fields.js";
-import { errorResponse, failureOf, kindOf, mayBeRejection, readWhole, withBody, withJson } from "./responses.js";
+import {
+  errorResponse,
+  failureOf,
+  kindOf,
+  mayBeRejection,
+  type ReadResponse,
+  readOnce,
+  readWhole,
+  withBody,
+  withJson,
+} from "./responses.js";
 import { errorBodyOf, type Wire } from "./wire.js";
 
 /** What the handling of a response needs from its request. */
@@ -14,7 +24,8 @@ export interface Handling {
   /** As the client sent it. */
   readonly request: Fields;
   newTurn(holds: HostNeeds["holds"]): Turn;
-  resend(reminder: string): Promise<Response>;
+  /** `signal` also aborts when the client cancels the body. */
+  resend(reminder: string, signal: AbortSignal): Promise<Response>;
   readonly signal: AbortSignal | null | undefined;
   /** Sees each call and finish that the client gets. */
   onPart(part: Part): void;
@@ -26,31 +37,57 @@ interface Completion {
   readonly choices: Part[][];
 }
 
-/** Repairs a response. One with nothing to change is returned itself, and a stream keeps the bytes that need no change. */
+/** Tells a further request that the client has gone, whether it aborted or cancelled the body. */
+class ClientSignal {
+  private readonly cancelled = new AbortController();
+  private either: AbortSignal | undefined;
+
+  constructor(private readonly given: AbortSignal | null | undefined) {}
+
+  readonly cancel = (reason: unknown): void => this.cancelled.abort(reason);
+
+  /** It is kept here, since Node may collect a joined signal that only `fetch` listens to. */
+  forRequest(): AbortSignal {
+    this.either ??= AbortSignal.any([this.cancelled.signal, ...(this.given ? [this.given] : [])]);
+    this.either.throwIfAborted();
+    return this.either;
+  }
+}
+
+/** Repairs a response. Whatever needs no change keeps its bytes. */
 export async function repairResponse(response: Response, handling: Handling): Promise<Response> {
   const wantsStream = handling.request.stream === true;
   const kind = kindOf(response, wantsStream);
-  if (kind === "stream") return streamed(response, { body: streamIn(response) }, handling);
-  if (kind === "whole")
-    return readWhole(response, (text) => whole(response, completionIn(response, text, handling), handling));
+  const client = new ClientSignal(handling.signal);
+  if (kind === "stream") return streamed(response, { body: streamIn(response) }, handling, client);
+  if (kind === "whole") {
+    const repair = (read: ReadResponse) => whole(read.copy, completionIn(read, handling), handling, client);
+    return readWhole(response, repair, client.cancel);
+  }
   if (!mayBeRejection(response)) return response;
-  const failure = await failureOf(response);
-  return (wantsStream ? streamed : whole)(response, { failure }, handling);
+  const read = await readOnce(response);
+  return (wantsStream ? streamed : whole)(read.copy, { failure: failureOf(read) }, handling, client);
 }
 
 async function streamed(
   first: Response,
   reply: Reply<ReadableStream<Uint8Array>>,
   handling: Handling,
+  client: ClientSignal,
 ): Promise<Response> {
   const { wire, request, signal, onPart } = handling;
   let opened = first;
   const exchange: Exchange<ReadableStream<Uint8Array>> = {
     signal,
+    onCancel: client.cancel,
     newTurn: () => handling.newTurn(wire.needs.holds),
     async resend(reminder) {
-      const response = await handling.resend(reminder);
-      if (kindOf(response, true) !== "stream") return { failure: await failureOf(response) };
+      const response = await handling.resend(reminder, client.forRequest());
+      if (kindOf(response, true) !== "stream") {
+        const failure = failureOf(await readOnce(response));
+        signal?.throwIfAborted();
+        return { failure };
+      }
       if (!opened.ok) opened = response;
       return { body: streamIn(response) };
     },
@@ -59,15 +96,21 @@ async function streamed(
   return result.failure ? asItCame(result.failure) : withBody(opened, result.body, "text/event-stream");
 }
 
-async function whole(first: Response, reply: Reply<Completion>, handling: Handling): Promise<Response> {
+async function whole(
+  first: Response,
+  reply: Reply<Completion>,
+  handling: Handling,
+  client: ClientSignal,
+): Promise<Response> {
   const { wire, request, signal } = handling;
   let last = reply.failure ? undefined : reply.body;
   const exchange: Exchange<Completion> = {
     signal,
     newTurn: () => handling.newTurn("whole"),
     async resend(reminder) {
-      const response = await handling.resend(reminder);
-      const again = completionIn(response, await response.clone().text(), handling);
+      const response = await handling.resend(reminder, client.forRequest());
+      const again = completionIn(await readOnce(response), handling);
+      signal?.throwIfAborted();
       last = again.failure ? last : again.body;
       return again;
     },
@@ -82,7 +125,7 @@ async function whole(first: Response, reply: Reply<Completion>, handling: Handli
   return fields === last?.fields ? last.response : withJson(last?.response ?? first, fields);
 }
 
-function completionIn(response: Response, text: string, { wire, request }: Handling): Reply<Completion> {
+function completionIn({ copy: response, text }: ReadResponse, { wire, request }: Handling): Reply<Completion> {
   const fields = readFields(text);
   const choices = response.ok && fields ? wire.decodeWhole(fields, request, text) : undefined;
   // A body that is neither a completion nor an error must not be searched for an error's words.

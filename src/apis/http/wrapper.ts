@@ -11,7 +11,7 @@ import type { Wire } from "./wire.js";
 
 /** The way to send a request a second time. */
 export interface Resend {
-  readonly send: (body: string) => Promise<Response>;
+  readonly send: (body: string, signal: AbortSignal) => Promise<Response>;
   readonly signal?: AbortSignal | null | undefined;
 }
 
@@ -94,7 +94,8 @@ export class Wrapper {
           signal,
           onPart,
           newTurn: (holds) => pipeline.turn(asked, { ...needs, holds, resender: "relay" }),
-          resend: (reminder) => send(isRequestFixed ? text : writeFields(wire.withReminder(toSend(), reminder))),
+          resend: (reminder, stop) =>
+            send(isRequestFixed ? text : writeFields(wire.withReminder(toSend(), reminder)), stop),
         }),
     };
   }

@@ -10,7 +10,13 @@ import { decodeWhole, encodeWhole } from "./whole.js";
 export const messages: Wire = {
   api: "messages",
   route: /\/messages\/?$/,
-  needs: { holds: "blocks", refuses: "name", runsCallsAfter: ["tool_use"], acceptsBlankInput: true },
+  needs: {
+    inputTokens: "last",
+    holds: "blocks",
+    refuses: "name",
+    runsCallsAfter: ["tool_use"],
+    acceptsBlankInput: true,
+  },
   isSentOnce: ({ mcp_servers }) => listOf(mcp_servers).length > 0,
   messagesOf,
   readHistory: ({ messages }) => readHistory(listOf(messages)),

@@ -49,8 +49,16 @@ export function decodeFinish(reason: string, usage: unknown): FinishPart {
     reason,
     hostReason: NORMAL_STOPS.includes(reason) ? "stop" : reason,
     usage: usage ? plain(usage as Json) : undefined,
+    inputTokens: inputTokensIn(fieldsOf(usage)),
     outputTokens: typeof tokens === "number" ? tokens : undefined,
   };
+}
+
+/** This API counts what its cache read and wrote apart from the rest. */
+function inputTokensIn(usage: Fields): number | undefined {
+  const counts = [usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens];
+  const given = counts.filter((count) => typeof count === "number");
+  return given.length > 0 ? given.reduce((sum, count) => sum + count) : undefined;
 }
 
 /** The fields of a message that the driver's reason replaces. */

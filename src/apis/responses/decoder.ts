@@ -169,6 +169,7 @@ function finishOf({ fields, items }: SourceResponse, status: string): FinishPart
     detail,
     failure: error ? { error } : undefined,
     usage: usage ? plain(usage as Json) : undefined,
+    inputTokens: numberIn(fieldsOf(usage).input_tokens),
     outputTokens: numberIn(fieldsOf(usage).output_tokens),
   };
 }

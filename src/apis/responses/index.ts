@@ -35,7 +35,14 @@ function wireFor(owner: string, links: Links, plainTools: boolean): Wire {
   return {
     api: "responses",
     route: /\/responses\/?$/,
-    needs: { holds: "blocks", refuses: "bad-json-or-name", runsCallsAfter: ["completed"], wholeNumbers: true },
+    needs: {
+      inputTokens: "last",
+      countsOnlyCalls: true,
+      holds: "blocks",
+      refuses: "bad-json-or-name",
+      runsCallsAfter: ["completed"],
+      wholeNumbers: true,
+    },
     forOwner: (other) => wireFor(other, links, plainTools),
     isSentOnce: (given) => Boolean(given.conversation) || offersHostedMcp(given),
     messagesOf(given) {

@@ -12,6 +12,8 @@ export interface Exchange<Body> {
   /** Sends the request again, with a reminder at its end. It may throw. */
   resend(reminder: string): Promise<Reply<Body>>;
   readonly signal?: AbortSignal | null | undefined;
+  /** The client has cancelled its stream, so a request that is on its way can be stopped. */
+  readonly onCancel?: (reason: unknown) => void;
   /** Asks a tool's own validator, on a host that can see one. */
   readonly validate?: (question: Question) => Promise<ValidatorReply>;
 }

@@ -82,6 +82,7 @@ class Relay<Chunk> {
         pull: (output) => this.pull(output),
         cancel: (reason) => {
           this.isCancelled = true;
+          this.exchange.onCancel?.(reason);
           return this.stopReading(reason);
         },
       },

@@ -26,10 +26,10 @@ export function wrapFetch(send: typeof fetch, wrapper: Wrapper): typeof fetch {
     const prepared = text === undefined ? undefined : wrapper.prepare(wire, text, headers);
     if (!prepared) return send(input, init);
 
-    const sendAnew = (body: string): Promise<Response> => {
+    const sendAnew = (body: string, signal?: AbortSignal): Promise<Response> => {
       headers.delete("content-length");
       if (!headers.has("content-type")) headers.set("content-type", "application/json");
-      const changed = { ...init, headers, body };
+      const changed = { ...init, headers, body, ...(signal && { signal }) };
       return request ? send(new Request(request, changed), init && changed) : send(input, changed);
     };
     const response = await (prepared.body === text ? send(input, init) : sendAnew(prepared.body));

@@ -34,7 +34,10 @@ export async function setup({ options = {}, session }: Context): Promise<void> {
     const { request } = event;
     // Another plugin may have replaced the request since.
     const prepared = known.get(request) ?? (await prepare(request));
-    const resend = { send: (body: string) => fetch(withBody(request, body)), signal: request.signal };
+    const resend = {
+      send: (body: string, signal: AbortSignal) => fetch(withBody(request, body), { signal }),
+      signal: request.signal,
+    };
     if (prepared) event.response = await prepared.repair(event.response, resend);
   });
 }

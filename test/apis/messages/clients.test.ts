@@ -133,10 +133,10 @@ describe.each([
     expect(ran).toEqual([["write", { path: "a" }]]);
   });
 
-  test("asks again after a phantom call, shows the preamble once, and adds up the usage", async () => {
+  test("asks again after a phantom call, shows the preamble once, and reports the last input and all the output", async () => {
     const phantom = messageOf([text("Saving.")], "tool_use");
     const { ran, shown, tokens, requests } = await converse([phantom, [text("Saving."), call("restart", "")]]);
-    expect([ran, shown, tokens]).toEqual([[["restart", {}]], "Saving.Done.", [20, 10]]);
+    expect([ran, shown, tokens]).toEqual([[["restart", {}]], "Saving.Done.", [10, 10]]);
     expect(requests[1].messages).toHaveLength(1);
     expect(JSON.stringify(requests[1].messages)).toMatch(/Go\..*held no call/);
   });

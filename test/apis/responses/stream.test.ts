@@ -36,12 +36,11 @@ describe("what we don't change keeps its bytes", () => {
   });
 
   test("in a whole response and its request", async () => {
-    const response = Response.json(responseOf(SOUND));
-    const send = vi.fn(async () => response);
+    const whole = JSON.stringify(responseOf(SOUND), null, 1);
+    const send = vi.fn(async () => new Response(whole));
     const body = JSON.stringify(ASK, null, 1);
-    expect(await scripted([], { ...recover, fetch: send }).fetch(RESPONSES_URL, { method: "POST", body })).toBe(
-      response,
-    );
+    const response = await scripted([], { ...recover, fetch: send }).fetch(RESPONSES_URL, { method: "POST", body });
+    expect(await response.text()).toBe(whole);
     expect(send.mock.calls[0][1].body).toBe(body);
   });
 

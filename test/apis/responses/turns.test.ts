@@ -150,7 +150,7 @@ describe.each(MODES)("$mode", ({ stream }) => {
         text: "Reading.",
         ran: ['read {"path":"a"}'],
       });
-      expect(response.usage).toEqual({ input_tokens: 20, output_tokens: 10, total_tokens: 30 });
+      expect(response.usage).toEqual({ input_tokens: 10, output_tokens: 10, total_tokens: 20 });
     });
 
     test("a demanded call is asked for after a result, and items that repeat an id get another", async () => {
@@ -212,10 +212,11 @@ describe.each(MODES)("$mode", ({ stream }) => {
     });
 
     if (stream) return;
-    test("one that breaks its schema is repaired, or asked for again", async () => {
+    test("one that breaks its schema is repaired, but never asked for again, since only a call can carry the link", async () => {
       const repaired = await scripted([[message("{'title': 'Tides', 'pages': '5'}")]]).ask(params);
-      const asked = await scripted([[message('{"title":"Tides"}')], [message(ANSWER)]]).ask(params);
-      expect([repaired.output_text, asked.output_text]).toEqual([ANSWER, ANSWER]);
+      const { ask, requests } = scripted([[message('{"title":"Tides"}')], [message(ANSWER)]]);
+      const left = await ask(params);
+      expect([repaired.output_text, left.output_text, requests.length]).toEqual([ANSWER, '{"title":"Tides"}', 1]);
     });
   });
 });

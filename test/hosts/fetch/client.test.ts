@@ -63,12 +63,12 @@ describe.each([false, true])("the openai client, stream: %s", (stream) => {
 
   const phantom = { text: "Let me look.", finish: "tool_calls" };
 
-  test("retries a phantom call with a reminder, one preamble and summed usage", async () => {
+  test("retries a phantom call with a reminder, one preamble, the last input and all the output", async () => {
     const { client, requests } = scripted([phantom, { text: "Let me look. Now.", calls: [read('{"file":"a"}')] }]);
     expect(await complete(client, stream)).toMatchObject({
       text: "Let me look. Now.",
       ran: ['read {"path":"a"}'],
-      usage: { prompt_tokens: 20, completion_tokens: 10, total_tokens: 30 },
+      usage: { prompt_tokens: 10, completion_tokens: 10, total_tokens: 20 },
     });
     const reminded = [{ role: "user", content: expect.stringMatching(/^Go\.\n\n.*held no call/) }];
     expect(requests).toEqual([requests[0], { ...requests[0], messages: reminded }]);

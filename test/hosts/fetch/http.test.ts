@@ -45,10 +45,9 @@ test.each([
     "a custom tool's call",
     () => new Response(completion({ tool_calls: [{ type: "custom", custom: { name: "Read" } }] })),
   ],
-])("returns the server's own response for %s", async (_title, make) => {
-  const response = make();
-  expect(await through(response)).toBe(response);
-  expect(await response.text()).toBe(await make().text());
+])("returns the server's own status, headers and bytes for %s", async (_title, make) => {
+  const seen = async (response: Response) => [response.status, [...response.headers], await response.text()];
+  expect(await seen(await through(make()))).toEqual(await seen(make()));
 });
 
 test("a changed request keeps its headers and long numbers, and loses its old length", async () => {

@@ -163,8 +163,8 @@ test("a fault of ours lets the response go on as it came", async () => {
   const onRepair = vi.fn();
   const body = START + event({ content: "a<tool_" }) + piece(0, "", "read", "a") + piece(0, '{"file":"a"}') + END;
   expect(await assemble(body, { onRepair })).toMatchObject({ text: "a<tool_", ran: ['read {"file":"a"}'] });
-  const whole = Response.json({ choices: [{ message: { content: LEAK }, finish_reason: "stop" }] });
-  expect(await through(whole, { onRepair })).toBe(whole);
+  const whole = JSON.stringify({ choices: [{ message: { content: LEAK }, finish_reason: "stop" }] }, null, 1);
+  expect(await (await through(new Response(whole), { onRepair })).text()).toBe(whole);
   expect(onRepair.mock.calls).toMatchObject([[{ outcome: "error" }], [{ outcome: "error" }]]);
 });
 
