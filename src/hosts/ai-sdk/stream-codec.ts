@@ -1,9 +1,10 @@
 import { type FinishPart, NewBlock, type Part } from "../../driver/parts.js";
 import type { StreamCodec, StreamDecoder } from "../../driver/relay/stream.js";
 import { randomId } from "../../request/ids.js";
-import { decodeCall, decodeFinish, encodeCall, encodeFinish, errorOf, failureIn, isContent } from "./codec.js";
+import { encodeCall, encodeFinish, errorOf } from "./codec.js";
 import { type Origin, origins } from "./origins.js";
 import type { Model, StreamPart } from "./shapes.js";
+import { SdkStreamDecoder } from "./stream-decoder.js";
 import { logWarnings } from "./warnings.js";
 
 // ai 6 restarts `timeout.chunkMs` on any part. An empty `response-metadata` is the one that changes nothing else.
@@ -26,17 +27,7 @@ export class SdkStreamCodec implements StreamCodec<StreamPart> {
   ) {}
 
   decoder(): StreamDecoder<StreamPart> {
-    let hasFinished = false;
-    let said: unknown;
-    return {
-      push: (frame) => {
-        hasFinished ||= frame.type === "finish";
-        if (frame.type === "tool-call") origins.set(frame, this.origin);
-        if (frame.type === "raw") said = failureIn(frame.rawValue) ?? said;
-        return frame.type === "raw" && !this.wantsRaw ? [] : [decode(frame, said)];
-      },
-      end: () => (hasFinished ? [] : [{ type: "finish", reason: "" }]),
-    };
+    return new SdkStreamDecoder(this.model, this.origin, this.wantsRaw);
   }
 
   encode(parts: readonly Part[]): StreamPart[] {
@@ -130,39 +121,5 @@ export class SdkStreamCodec implements StreamCodec<StreamPart> {
     const id = this.newIds.get(block) ?? randomId(9);
     this.newIds.set(block, id);
     return id;
-  }
-}
-
-function decode(frame: StreamPart, said: unknown): Part {
-  switch (frame.type) {
-    case "text-delta":
-      return {
-        type: "text",
-        block: frame.id,
-        text: frame.delta,
-        isSigned: frame.providerMetadata !== undefined,
-        frame,
-      };
-    case "text-start":
-    case "text-end":
-      return { type: frame.type, block: frame.id, isSigned: frame.providerMetadata !== undefined, frame };
-    case "reasoning-delta":
-      return { type: "reasoning", text: frame.delta, frame };
-    case "tool-input-start": {
-      const { id, toolName, providerExecuted: isForeign = false } = frame;
-      return { type: "call-start", block: id, id, toolName, isForeign, frame };
-    }
-    case "tool-input-delta":
-      return { type: "call-delta", block: frame.id, text: frame.delta, frame };
-    case "tool-call":
-      return decodeCall(frame);
-    case "error":
-      return { type: "failure", failure: { error: frame.error, detail: said }, frame };
-    case "finish":
-      return decodeFinish(frame, said);
-    case "response-metadata":
-      return { type: "other", responseId: frame.id, frame };
-    default:
-      return { type: "other", isContent: isContent(frame), frame };
   }
 }
