@@ -132,8 +132,8 @@ describe.each(WAYS)("$via, $mode", (way) => {
     });
 
     test("a native call that nothing replaces goes on as it came", async () => {
-      const { steps } = await run([READ, {}], { toolChoice: "none" });
-      expect(steps[0].toolCalls).toMatchObject([{ toolName: "read", input: { path: "a" } }]);
+      const { ran, error, requests } = await run([READ, {}], { toolChoice: "none" });
+      expect([ran, error?.name, requests.length]).toEqual([[], "AI_ToolChoiceViolationError", 2]);
     });
   });
 

@@ -77,6 +77,16 @@ describe.each(WRAPPINGS)("with %s", (_, wrap) => {
   });
 });
 
+test.each([
+  [{ type: "invalid_request_error" }, "", true],
+  [{}, "Upstream error from Groq: ", true],
+  [{}, "litellm.APIError: GroqException - ", true],
+  [{ type: "server_error" }, "", false],
+])("arguments that don't parse, with %j and %j, are a rejection: %s", (fields, prefix, expected) => {
+  const message = `${prefix}Failed to parse tool call arguments as JSON`;
+  expect(rejectionIn({ error: { ...fields, message } }) !== undefined).toBe(expected);
+});
+
 test("an error that holds itself is read once", () => {
   const error = { message: "Round." };
   expect(serverWords(Object.assign(error, { cause: error, data: error }))).toEqual(["Round."]);

@@ -118,6 +118,21 @@ test.each([
   expect(await stream(phantom)).toMatchObject({ blocks, last: { reason } });
 });
 
+test("a printed call stays in the text, since no reminder can be sent", async () => {
+  const { blocks, last } = await load().stream(chunksOf([text(`Writing. ${LEAK} Done.`)], "stop"));
+  expect(blocks.map((block) => block.text).join("")).toBe(`Writing. ${LEAK} Done.`);
+  expect(last).toMatchObject({ reason: { kind: "stop" } });
+});
+
+test("a phantom's text stands unless the retry brings a call", async () => {
+  const { stream } = load();
+  await stream(chunksOf([text("It is 4.")], "tool-calls"));
+  expect(await stream(chunksOf([text("Four.")], "stop"))).toMatchObject({
+    blocks: [text("It is 4.")],
+    last: { reason: { kind: "stop" } },
+  });
+});
+
 test("a wrong option throws at start", () => {
   expect(() => load({ leakedCalls: "run" as never })).toThrow('"strip", "recover", "off"');
 });

@@ -205,6 +205,19 @@ test("a rejection is asked about once, with a reminder, and then the server's fi
   expect(rows()).toEqual([" ! asked again: rejected"]);
 });
 
+test.each([
+  ["a call takes its place", [call({ path: "a", content: "x" })], "toolUse", "Writing.\n"],
+  ["an answer takes its place", [text("No need.")], "stop", "No need."],
+  ["it stays when the second reply is empty", [], "stop", `Writing.\n${leak("write").text}`],
+  ["it stays when the second reply breaks", [text("So")], "error", `Writing.\n${leak("write").text}`],
+])("a printed call is asked for by default, and %s", (_, second, stopReason, shown) => {
+  const { respond } = load();
+  expect(respond([text(`Writing.\n${leak("write").text}`)], "stop").retries).toBe(true);
+  const { message } = respond(second, stopReason);
+  expect(message.content.filter(({ type }) => type === "text")).toEqual([text(shown)]);
+  expect(message.stopReason).toBe(stopReason === "toolUse" ? "toolUse" : "stop");
+});
+
 test("an abort of the second request stays an abort", () => {
   const { respond } = load();
   respond([], "error", rejection("{"));
