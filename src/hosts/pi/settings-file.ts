@@ -18,8 +18,8 @@ export interface Preferences extends ToolRepairOptions {
 
 // Strict, because pi coerces what it can't validate: `content: null` would be written to disk as "null".
 export const DEFAULTS: Preferences = {
-  leakedCalls: "strip",
-  askAgain: "on-error",
+  leakedCalls: "ask",
+  askAgain: "on-lost-call",
   strict: true,
   notes: true,
   indicator: true,
