@@ -1,6 +1,6 @@
 import { type Emit, NewBlock, type Text, type TextEdge } from "./parts.js";
 
-interface Block {
+interface TrackedBlock {
   readonly key: unknown;
   /** Absent on a host whose text has no blocks. */
   readonly start?: TextEdge;
@@ -18,10 +18,10 @@ export interface TextFilter {
 
 /** Passes text through a filter, and opens a block only once it has something to show. */
 export class TextBlocks {
-  private readonly blocks = new Map<unknown, Block>();
-  private readonly emptied = new Set<Block>();
+  private readonly blocks = new Map<unknown, TrackedBlock>();
+  private readonly emptied = new Set<TrackedBlock>();
   /** The block that any held text came from. */
-  private current: Block | undefined;
+  private current: TrackedBlock | undefined;
 
   constructor(
     private readonly filter: TextFilter,
@@ -94,7 +94,7 @@ export class TextBlocks {
     else if (isSigned) this.emptied.add(block);
   }
 
-  private open(block: Block): void {
+  private open(block: TrackedBlock): void {
     const { start, state } = block;
     if (block !== this.current) this.settle();
     if (start && state !== "open") this.emit(state === "closed" ? { ...start, isChanged: true } : start);
@@ -102,14 +102,14 @@ export class TextBlocks {
     block.state = "open";
   }
 
-  private close(block: Block): void {
+  private close(block: TrackedBlock): void {
     block.state = "closed";
     this.emptied.delete(block);
     if (block.end) this.emit(block.end);
   }
 }
 
-function newBlock(): Block {
+function newBlock(): TrackedBlock {
   const block = new NewBlock();
   const [start, end] = (["text-start", "text-end"] as const).map(
     (type): TextEdge => ({ type, block, isChanged: true }),

@@ -32,7 +32,7 @@ const PREFIXES = [
 /** What LiteLLM's router adds after them. */
 const SUFFIX = /\n?(?:\. Received Model Group=|No fallback model group found| LiteLLM Retried: )/;
 
-type Layer = string | Record<string, unknown>;
+type ErrorLayer = string | Record<string, unknown>;
 
 /**
  * Each message, code and finish reason in these errors, bodies and strings, with no gateway's wrapping. Where a gateway
@@ -48,10 +48,10 @@ export function failedGeneration(...said: unknown[]): string | undefined {
   return texts.find((text) => typeof text === "string");
 }
 
-function layersOf(said: readonly unknown[]): Layer[] {
-  const layers = new Set<Layer>();
+function layersOf(said: readonly unknown[]): ErrorLayer[] {
+  const layers = new Set<ErrorLayer>();
   const add = (value: unknown, depth: number): void => {
-    if (depth > MAX_NESTING || layers.has(value as Layer)) return;
+    if (depth > MAX_NESTING || layers.has(value as ErrorLayer)) return;
     const inner = contentsOf(value);
     if (isRecord(value) || (typeof value === "string" && !inner)) layers.add(value);
     for (const item of inner ?? []) add(item, depth + 1);

@@ -1,5 +1,5 @@
 import { beforeEach, expect, test, vi } from "vitest";
-import type { Block, Chunk, FinishChunk, Listeners, ModelRequest } from "../../src/hosts/dsh/host.js";
+import type { Chunk, DshBlock, FinishChunk, Listeners, ModelRequest } from "../../src/hosts/dsh/host.js";
 import { apply } from "../../src/hosts/dsh/index.js";
 
 // The real harness is in test/real-hosts. These cases are about the chunks, which can't be seen through it.
@@ -9,15 +9,15 @@ const REQUEST: ModelRequest = { model: "m", sessionId: "s", tools: [{ name: "wri
 const VALID = '{"path":"a","content":"x"}';
 const ALIASED = '{"file_path":"a","content":"x"}';
 const LEAK = `<tool_call>{"name":"write","arguments":${VALID}}</tool_call>`;
-const text = (text: string): Block => ({ type: "text", text });
-const call = (input: string, id = "a"): Block => ({ type: "tool-call", id, name: "write", arguments: input });
+const text = (text: string): DshBlock => ({ type: "text", text });
+const call = (input: string, id = "a"): DshBlock => ({ type: "tool-call", id, name: "write", arguments: input });
 
 beforeEach(() => {
   const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
   return () => warn.mockRestore();
 });
 
-function chunksOf(blocks: Block[], kind: string, replayState?: FinishChunk["replayState"]): Chunk[] {
+function chunksOf(blocks: DshBlock[], kind: string, replayState?: FinishChunk["replayState"]): Chunk[] {
   const opened = blocks.flatMap((block, index): Chunk[] => [
     { type: "block-start", index, blockType: block.type },
     ...(block.type === "tool-call"
@@ -74,7 +74,7 @@ test.each([
 });
 
 test("a recovered call leaves no empty text, and signatures stay with their blocks", async () => {
-  const thought: Block = { type: "reasoning", text: "Hm." };
+  const thought: DshBlock = { type: "reasoning", text: "Hm." };
   const replayState = { blocks: [{ type: "reasoning", thinkingSignature: "sig" }, { type: "text" }] };
   const { blocks, last } = await load({ leakedCalls: "recover" }).stream(
     chunksOf([thought, text(LEAK)], "stop", replayState),

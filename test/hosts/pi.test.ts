@@ -91,11 +91,11 @@ test("a call that another extension failed stays failed", () => {
 
 test.each(["length", "aborted", "error"])("no text runs after stop reason %s", (stopReason) => {
   const { message } = load({ leakedCalls: "recover" }).respond([leak("write")], stopReason);
-  expect(message).toMatchObject({ stopReason, content: [] });
+  expect(message).toMatchObject({ stopReason, content: [leak("write")] });
 });
 
 test("only an active tool is recovered", () => {
-  const { respond } = load({ leakedCalls: "recover" });
+  const { respond } = load({ leakedCalls: "recover", askAgain: "off" });
   expect(respond([leak("inactive")], "stop").message).toMatchObject({
     stopReason: "stop",
     content: [leak("inactive")],
@@ -146,7 +146,7 @@ test.each([3, 14, 40])("rows fit %i columns, with no control codes", (width) => 
 
 test("the menu saves one setting, keeps the others, and takes effect at once", async () => {
   const { run, choices, respond, notices } = load({ exemptTools: ["other"] });
-  choices.push(0, 1);
+  choices.push(0, 2);
   await run("repair-settings");
   await run("repair-settings", "strict maybe");
   expect(notices.at(-1)).toContain("strict on|off");
@@ -234,12 +234,12 @@ test.each([
   expect(retries).toBe(false);
 });
 
-test("a lost call is asked for under on-lost-call, and is otherwise only marked", () => {
+test("a lost call is asked for by default, and under on-error is only marked", () => {
   const thought: Block = { type: "thinking", thinking: (leak("write") as { text: string }).text };
-  const plain = load();
+  const plain = load({ askAgain: "on-error" });
   expect(plain.respond([thought], "stop").retries).toBe(false);
   expect(plain.rows()).toEqual([expect.stringMatching(/write ignored: .*in-reasoning/)]);
-  const { respond, rows } = load({ askAgain: "on-lost-call" });
+  const { respond, rows } = load();
   expect(respond([thought], "stop").retries).toBe(true);
   respond([call({ path: "a", content: "x" })]);
   expect(rows().at(-1)).toBe(" ✓ asked again: lost-call");

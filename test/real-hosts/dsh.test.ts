@@ -119,12 +119,12 @@ describe("DeepSeek Harness", () => {
     expect([box.read("a.txt"), box.read("b.txt")], exit.stderr).toEqual(["one", "two"]);
   });
 
-  test("refuses under strict, and only strips a leaked call by default", async (host) => {
+  test("refuses under strict, and keeps a leaked call as text by default", async (host) => {
     const unknownKey = call("write", '{"file_path":"a.txt","content":"x","append":true}');
     const { box, requests, exit } = await run(host, "deepseek", [unknownKey, LEAK], { strict: true });
     expect([box.read("a.txt"), box.read("leak.txt")]).toEqual([undefined, undefined]);
     expect(toolResults(requests[1])).toEqual([expect.stringContaining("append: no such field")]);
-    expect(exit.stdout.trim()).toBe("Saving.");
+    expect(exit.stdout.trim()).toBe(LEAK.text?.trim());
     expect(exit.stderr).toContain('leakedCalls: "recover"');
   });
 });

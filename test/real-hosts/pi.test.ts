@@ -80,17 +80,17 @@ describe("pi", () => {
     expect(toolResults(requests[1])[0]).toContain("<repair_note>");
   });
 
-  test("strips a leaked call, and runs one once /repair-settings says so", async (host) => {
-    const { box, requests, prompt } = await startPi(host, [LEAK, LEAK]);
-    const stripped = await prompt("Go");
-    expect(stripped.stdout.trim()).toBe("Saving.");
-    expect(stripped.stderr).toContain("did not run");
+  test("keeps a leaked call that nothing replaces, and runs one once /repair-settings says so", async (host) => {
+    const { box, requests, prompt } = await startPi(host, [LEAK, {}, LEAK]);
+    const kept = await prompt("Go");
+    expect(kept.stdout.trim()).toBe(LEAK.text);
+    expect(kept.stderr).toContain("did not run");
     expect(box.read("leak.txt")).toBeUndefined();
 
     await prompt("/repair-settings leakedCalls recover");
     await prompt("Go");
     expect(box.read("leak.txt")).toBe("leaked");
-    expect(toolResults(requests[2])[0]).toMatch(/^<repair_note>You wrote this call as text/);
+    expect(toolResults(requests[3])[0]).toMatch(/^<repair_note>You wrote this call as text/);
   });
 
   test("runs a call that the server rejected, asks again for one that it can't read, and takes eos", async (host) => {

@@ -17,7 +17,7 @@ export interface StreamCodec<Chunk> {
   idle(): readonly Chunk[];
 }
 
-type Source<Chunk> = ReadableStream<Chunk>;
+type ChunkStream<Chunk> = ReadableStream<Chunk>;
 
 /** Clients that time a stream count only content, so a held call shows some this often. */
 const KEEP_ALIVE_MS = 500;
@@ -27,10 +27,10 @@ const KEEP_ALIVE_MS = 500;
  * so that the host can give it to the client as it came.
  */
 export async function relayStream<Chunk>(
-  first: Reply<Source<Chunk>>,
-  exchange: Exchange<Source<Chunk>>,
+  first: Reply<ChunkStream<Chunk>>,
+  exchange: Exchange<ChunkStream<Chunk>>,
   codec: StreamCodec<Chunk>,
-): Promise<Reply<Source<Chunk>>> {
+): Promise<Reply<ChunkStream<Chunk>>> {
   const relay = new Relay(exchange, codec);
   const failure = await relay.open(first);
   return failure ? { failure } : { body: relay.stream() };
@@ -54,7 +54,7 @@ class Relay<Chunk> {
   private broken: { error: unknown } | undefined;
 
   constructor(
-    private readonly exchange: Exchange<Source<Chunk>>,
+    private readonly exchange: Exchange<ChunkStream<Chunk>>,
     private readonly codec: StreamCodec<Chunk>,
   ) {
     this.turns = new Turns(exchange.newTurn(), exchange.newTurn);
@@ -63,7 +63,7 @@ class Relay<Chunk> {
   }
 
   /** Goes on until there is a stream to read or the turn has ended. Returns the failure that it ended in. */
-  async open(first: Reply<Source<Chunk>>): Promise<Failure | undefined> {
+  async open(first: Reply<ChunkStream<Chunk>>): Promise<Failure | undefined> {
     let reply = first;
     while (reply.failure) {
       await this.finish(failureFinish(reply.failure));
@@ -76,7 +76,7 @@ class Relay<Chunk> {
     return undefined;
   }
 
-  stream(): Source<Chunk> {
+  stream(): ChunkStream<Chunk> {
     return new ReadableStream<Chunk>(
       {
         pull: (output) => this.pull(output),
@@ -161,7 +161,7 @@ class Relay<Chunk> {
     if (this.ask && !this.isCancelled) await this.open(await this.resend(this.ask));
   }
 
-  private resend({ reminder }: NextRequest): Promise<Reply<Source<Chunk>>> {
+  private resend({ reminder }: NextRequest): Promise<Reply<ChunkStream<Chunk>>> {
     this.decoder = this.codec.decoder();
     this.ask = undefined;
     this.hasAsked = true;

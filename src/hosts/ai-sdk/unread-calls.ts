@@ -2,7 +2,7 @@ import type { CallEnd } from "../../driver/parts.js";
 import { isRecord, parseStrict } from "../../json/value.js";
 import { randomId } from "../../request/ids.js";
 
-interface RawCall {
+interface WireCall {
   readonly id: string;
   readonly toolName: string;
   /** The arguments of a call that has come in one chunk and doesn't parse. */
@@ -16,7 +16,7 @@ interface RawCall {
  * ends. Then it gives `{}` for its arguments, or drops it under the reason `stop`. Only the raw chunks have its text.
  */
 export class UnreadCalls {
-  private readonly calls = new Map<unknown, RawCall>();
+  private readonly calls = new Map<unknown, WireCall>();
   private lastIndex: unknown;
 
   read(chunk: unknown): void {

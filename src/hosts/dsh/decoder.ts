@@ -3,7 +3,7 @@ import { TextBuffer } from "../../driver/text-buffer.js";
 import { isRecord } from "../../json/value.js";
 import { readErrorText } from "../harness/error-text.js";
 import { sentArguments } from "../harness/sent-arguments.js";
-import type { BlockChunk, CallBlock, Chunk, FinishChunk, UsageChunk } from "./host.js";
+import type { BlockChunk, Chunk, DshCallBlock, FinishChunk, UsageChunk } from "./host.js";
 
 /** A text or a call as it came. It is the `block` of its parts. */
 export class Received {
@@ -93,7 +93,7 @@ export class Decoder {
     return isStart ? [{ type: "call-start", block, id, toolName: name }, delta] : [delta];
   }
 
-  private endCall(index: number, { id, name: toolName, arguments: parsed }: CallBlock, frame?: Chunk): Part {
+  private endCall(index: number, { id, name: toolName, arguments: parsed }: DshCallBlock, frame?: Chunk): Part {
     const block = this.openCalls.get(index) ?? new Received(index);
     this.openCalls.delete(index);
     return { type: "call", block, id, toolName, input: sentArguments(block.streamed.toString(), parsed), frame };

@@ -1,13 +1,13 @@
 // The parts of DeepSeek Harness that we use. They are declared here so that it is not a dependency.
 
-export interface CallBlock {
+export interface DshCallBlock {
   readonly type: "tool-call";
   readonly id: string;
   readonly name: string;
   readonly arguments: string;
 }
 
-export type Block = CallBlock | { readonly type: "text" | "reasoning"; readonly text: string };
+export type DshBlock = DshCallBlock | { readonly type: "text" | "reasoning"; readonly text: string };
 
 export interface FinishChunk {
   readonly type: "finish";
@@ -21,7 +21,7 @@ export type BlockChunk = { readonly index: number } & (
   | { readonly type: "text-delta"; readonly text: string }
   | { readonly type: "reasoning-delta"; readonly text: string }
   | { readonly type: "tool-call-delta"; readonly id: string; readonly name?: string; readonly argumentsDelta: string }
-  | { readonly type: "block-end"; readonly block: Block }
+  | { readonly type: "block-end"; readonly block: DshBlock }
 );
 
 export interface UsageChunk {
@@ -31,14 +31,14 @@ export interface UsageChunk {
 
 export type Chunk = BlockChunk | FinishChunk | UsageChunk;
 
-export interface ResultBlock extends Partial<Result> {
+export interface ResultBlock extends Partial<DshResult> {
   readonly type: "tool-result";
   readonly toolCallId: string;
 }
 
 export interface Message {
   readonly id?: string;
-  readonly content: readonly (Block | ResultBlock)[];
+  readonly content: readonly (DshBlock | ResultBlock)[];
 }
 
 export interface ModelRequest {
@@ -57,23 +57,23 @@ export interface Execution {
   readonly agent?: { readonly session: { readonly id: string } };
 }
 
-export interface Result {
-  readonly content: readonly Block[];
+export interface DshResult {
+  readonly content: readonly DshBlock[];
   readonly isError: boolean;
 }
 
 export type Permission = { readonly kind: string; readonly reason?: string };
 
 export type Decision =
-  | { readonly kind: "accept"; readonly content?: readonly Block[]; readonly value?: unknown }
-  | { readonly kind: "block"; readonly feedback: readonly Block[] };
+  | { readonly kind: "accept"; readonly content?: readonly DshBlock[]; readonly value?: unknown }
+  | { readonly kind: "block"; readonly feedback: readonly DshBlock[] };
 
 export interface Listeners {
   "llm/stream"(request: ModelRequest, next: () => AsyncIterable<Chunk>): AsyncIterable<Chunk>;
   "tools/pre-execute"(execution: Execution, next: () => Promise<Permission>): Promise<Permission>;
-  "tools/post-execute"(execution: Execution, result: Result, next: () => Promise<Decision>): Promise<Decision>;
+  "tools/post-execute"(execution: Execution, result: DshResult, next: () => Promise<Decision>): Promise<Decision>;
 }
 
-export interface Context {
+export interface DshContext {
   on<Name extends keyof Listeners>(name: Name, listener: Listeners[Name], options?: { prepend: boolean }): unknown;
 }

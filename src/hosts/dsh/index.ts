@@ -6,7 +6,7 @@ import { Pipeline } from "../../pipeline.js";
 import { isSameOffer } from "../harness/same-request.js";
 import { Decoder } from "./decoder.js";
 import { Encoder } from "./encoder.js";
-import type { Chunk, Context, ModelRequest } from "./host.js";
+import type { Chunk, DshContext, ModelRequest } from "./host.js";
 import { needsOf, turnRequestOf } from "./request.js";
 import { withFate } from "./results.js";
 import { Sessions } from "./sessions.js";
@@ -14,7 +14,7 @@ import { Sessions } from "./sessions.js";
 export const name = "tool-repair";
 
 /** The DeepSeek Harness plugin. A wrong option throws here, and names the valid ones. */
-export function apply(context: Context, options?: LoggingOptions | null): void {
+export function apply(context: DshContext, options?: LoggingOptions | null): void {
   const pipeline = new Pipeline(withLog(options ?? {}), LOG_CHECKS);
   const sessions = new Sessions();
 

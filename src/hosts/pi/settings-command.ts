@@ -5,7 +5,11 @@ import { tell } from "./tell.js";
 
 const SWITCH = ["on", "off"] as const;
 const MENU = [
-  { name: "leakedCalls", values: LEAK_MODES, about: "a call printed as text: ask again, remove it, run it, or leave it" },
+  {
+    name: "leakedCalls",
+    values: LEAK_MODES,
+    about: "a call printed as text: ask again, remove it, run it, or leave it",
+  },
   { name: "indicator", values: SWITCH, about: "mark repaired calls" },
   { name: "showNotes", values: SWITCH, about: "show the note's text under the mark" },
   { name: "notes", values: SWITCH, about: "tell the model what was repaired" },
