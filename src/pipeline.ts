@@ -1,15 +1,15 @@
 import { outputStage } from "./answers/stage.js";
 import type { Check } from "./base/option-checks.js";
-import type { ToolDefinition } from "./base/tool.js";
 import { Calls } from "./driver/native-calls.js";
 import type { HostNeeds } from "./driver/parts.js";
 import type { Stages } from "./driver/stage.js";
 import { Turn } from "./driver/turn.js";
 import { TurnReporter } from "./driver/turn-reporter.js";
-import type { RepairEvent } from "./events/event.js";
-import { replaysText, resolveOptions, type Settings, type ToolRepairOptions } from "./options.js";
-import { planEdits, type Recall } from "./request/history/edits.js";
-import type { Edits, PastItem, Step } from "./request/history/past.js";
+import type { RepairEvent, Tags } from "./events/event.js";
+import { Reporter } from "./events/reporter.js";
+import { resolveOptions, type Settings, type ToolRepairOptions } from "./options.js";
+import { promptedStage } from "./prompted/stage.js";
+import type { Attempts } from "./request/attempts.js";
 import type { TurnRequest } from "./request/request.js";
 import { GRAMMARS } from "./text/grammars/grammar-check.js";
 import { grammarSet } from "./text/grammars/grammar-set.js";
@@ -25,35 +25,26 @@ export class Pipeline {
     this.settings = resolveOptions(options, { grammars: GRAMMARS, ...extra }, warned);
     this.stages = {
       calls: (context) => new Calls(context),
-      text: [leakStage(grammarSet(options.grammars)), outputStage(this.settings)],
+      text: [promptedStage, leakStage(grammarSet(options.grammars)), outputStage(this.settings)],
     };
   }
 
-  /** The driver for the response to one request. `listener` gets its events, beside `onRepair`. */
-  turn(request: TurnRequest, host: HostNeeds, listener?: (event: RepairEvent) => void): Turn {
-    const { settings } = this;
-    return new Turn(
-      { settings, request, host, reporter: new TurnReporter(settings.reporter, request, listener) },
-      this.stages,
-    );
+  /** The same pipeline with other tags. A request may bring its own, and nothing else depends on them. */
+  withTags(tags: Tags): Pipeline {
+    const options = { ...this.settings.options, tags };
+    const settings = { ...this.settings, options, reporter: new Reporter(options, this.settings.reporter.warned) };
+    return Object.assign(Object.create(Pipeline.prototype), this, { settings });
   }
 
-  /** What to change in the outgoing copy of a history. */
-  edits(
-    items: readonly PastItem[],
-    steps: readonly Step[],
-    modelId: string,
-    recall?: Recall,
-    tools: readonly ToolDefinition[] = [],
-  ): Edits {
+  /**
+   * The driver for the response to one request. `listener` gets its events, beside `onRepair`. With `attempts`, the
+   * driver can have the request adapted and sent again.
+   */
+  turn(request: TurnRequest, host: HostNeeds, listener?: (event: RepairEvent) => void, attempts?: Attempts): Turn {
     const { settings } = this;
-    if (settings.observe) return new Map();
-    const mends = settings.history === "repair";
-    return planEdits(
-      items,
-      steps,
-      { modelId, tools, notes: settings.notes, mends, replaysText: replaysText(settings, modelId) },
-      recall,
+    return new Turn(
+      { settings, request, host, attempts, reporter: new TurnReporter(settings.reporter, request, listener) },
+      this.stages,
     );
   }
 }

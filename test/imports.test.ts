@@ -15,7 +15,7 @@ const LAYERS = [
   ["options.ts"],
   ["request"],
   ["driver"],
-  ["text", "answers"],
+  ["text", "answers", "prompted"],
   ["pipeline.ts"],
   ["node", "hosts/harness"],
   ["apis/http", "hosts/ai-sdk", "hosts/pi", "hosts/dsh", "hosts/claude-code"],

@@ -2,11 +2,11 @@ import type { RepairSettings } from "../calls/options.js";
 import { TextBuffer } from "../driver/text-buffer.js";
 import { JsonTracker } from "../json/tracker.js";
 import { parseStrict } from "../json/value.js";
+import { closerIn, possibleTag } from "../markup/leading-thought.js";
 import { continuation } from "./continuation.js";
 import { Follower } from "./follower.js";
 import { hasLeadIn, hasWords, isBlank, jsonStart } from "./outline.js";
 import { StrayKeys } from "./stray-keys.js";
-import { closerIn, possibleTag } from "./thought.js";
 
 // Words are held, so that a second reply can take their place. Past this length they are more likely a thought whose
 // opening tag was in the prompt, and the user is waiting to read it.

@@ -1,11 +1,11 @@
 // Which faulty JSON answers are worth a second request, and what it says.
 import type { LostCall, Outcome } from "../driver/stage.js";
 import { parseStrict } from "../json/value.js";
+import { closerIn } from "../markup/leading-thought.js";
 import { allowsCalls, demandsCall, type TurnRequest } from "../request/request.js";
 import { fold } from "../schema/roles.js";
 import { NULL, shapeOf } from "../schema/shape.js";
 import type { AnswerCandidate } from "./candidate.js";
-import { closerIn } from "./thought.js";
 
 // A longer schema is left out, since part of one would mislead.
 const LONGEST_SCHEMA = 32_000;

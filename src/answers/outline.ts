@@ -1,6 +1,6 @@
 import { JsonTracker } from "../json/tracker.js";
+import { closerIn } from "../markup/leading-thought.js";
 import { isOnlyPleasantries } from "./pleasantries.js";
-import { closerIn } from "./thought.js";
 
 /** A whole text, with what may be dropped taken off. */
 export interface Outline {

@@ -2,6 +2,7 @@ import type { RepairSettings } from "../calls/options.js";
 import type { Asking } from "../calls/validator/question.js";
 import type { Outcome, ResponseContext, StageResult, Stages, TextStage, TurnContext } from "../driver/stage.js";
 import { TextBuffer } from "../driver/text-buffer.js";
+import { LeadingThought } from "../markup/leading-thought.js";
 import type { Settings } from "../options.js";
 import { allowsCalls } from "../request/request.js";
 import { AnswerText } from "./answer-text.js";
@@ -9,7 +10,6 @@ import { lostAnswer } from "./ask-again.js";
 import { type AnswerCandidate, findCandidate, reportCandidate } from "./candidate.js";
 import { continuation } from "./continuation.js";
 import { type AnswerStandard, answerSettings, UNWRAPPED } from "./judge.js";
-import { LeadingThought } from "./thought.js";
 
 const NO_SCHEMA = {};
 

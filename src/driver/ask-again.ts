@@ -6,11 +6,14 @@ import { isKnownCut } from "./finish.js";
 import type { ModelReply } from "./reply.js";
 import type { LostCall, TurnContext } from "./stage.js";
 
-/** Send the request again with this reminder at its end, and give the response to the same turn. */
+/** Send the request again, and give the response to the same turn. The turn's `attempts` have planned it. */
 export interface NextRequest {
-  readonly cause: AskCause;
+  readonly cause: AskCause | "adapted";
+  /** For a host that has no `attempts`, to put at the end of its request. It is empty for an adapted one. */
   readonly reminder: string;
 }
+
+export const ADAPTED: NextRequest = { cause: "adapted", reminder: "" };
 
 /** A reply, and what it lost. */
 export interface JudgedReply {
@@ -25,6 +28,12 @@ export function nextRequest({ reply, lost }: JudgedReply, asks: number, context:
     return undefined;
   const { cause, reminder, fault } = lost;
   return { cause, reminder: fault ? `${reminder} What was wrong: ${fault}` : reminder };
+}
+
+/** A call that is printed twice running shows a server that doesn't parse this model's calls. */
+export function isPrintedAgain({ reply, lost }: JudgedReply, first: JudgedReply, context: TurnContext): boolean {
+  if (!first.lost?.isPrintedCall || !lost?.isPrintedCall) return false;
+  return canAsk(lost, context) && !isFinal(reply, lost, context);
 }
 
 export function asksFor(cause: AskCause, { askAgain, phantomCalls }: Settings): boolean {

@@ -8,11 +8,12 @@ import { PARALLEL } from "../calls/names/several.js";
 import { isStrictFor } from "../calls/options.js";
 import { examine } from "../calls/repair-call.js";
 import type { Asking } from "../calls/validator/question.js";
-import { failed, faultIn, limitVerdict, unchanged, type Verdict } from "../calls/verdict.js";
+import { failed, faultIn, limitVerdict, unchanged, unknownTool, type Verdict } from "../calls/verdict.js";
 import { reportableName } from "../events/event.js";
 import { makeRecord } from "../events/record.js";
 import { isRecord, parseStrict } from "../json/value.js";
 import { CallIds } from "../request/ids.js";
+import { allowedTools } from "../request/request.js";
 import { withSwitchedOff } from "../request/switched-off.js";
 import { shapeOf } from "../schema/shape.js";
 import { toOutgoing } from "./outgoing.js";
@@ -65,6 +66,8 @@ export class Calls implements CallStage {
     const strict = this.isStrict(call.toolName);
     const count = this.nativeIds.push(call.id);
     const isExempt = exempt.has(call.toolName);
+    const ruledOut = this.ruledOut(call, [call]);
+    if (ruledOut) return { call, verdict: ruledOut, isSilent: false };
     // The driver has not kept the end of such a call.
     if (strict && !isExempt && call.input.length > limits.inputLength)
       return { call, verdict: limitVerdict(call, new LimitError("inputLength"), true), isSilent: false };
@@ -91,7 +94,8 @@ export class Calls implements CallStage {
 
   *judge(call: ToolCall, examined?: Examination, id?: string): Asking<Verdict | undefined> {
     try {
-      return yield* judge(this.jobFor(call), examined);
+      const verdict = yield* judge(this.jobFor(call), examined);
+      return this.ruledOut(call, verdict.calls) ?? verdict;
     } catch (error) {
       this.context.reporter.fault(error, reportableName(call.toolName), id);
       return undefined;
@@ -110,6 +114,16 @@ export class Calls implements CallStage {
 
   private offered(toolName: string | undefined): ToolDefinition | undefined {
     return this.context.request.tools.find(({ name }) => name === toolName);
+  }
+
+  /** Where the server was not told the tool choice, a call that would run any other tool is refused. */
+  private ruledOut(sent: ToolCall, calls: readonly ToolCall[]): Verdict | undefined {
+    const { request } = this.context;
+    if (!request.keepsChoice) return undefined;
+    const allowed = allowedTools(request);
+    if (!calls.some(({ toolName }) => this.offered(toolName) && !allowed.has(toolName))) return undefined;
+    const tools = request.tools.filter(({ name }) => allowed.has(name));
+    return { ...failed(sent, unknownTool(sent.toolName, tools), true), final: true };
   }
 
   private isStrict(toolName: string): boolean {

@@ -12,6 +12,8 @@ interface FromHost {
   readonly isChanged?: true;
   /** The id of the response. One part is enough to give it. */
   readonly responseId?: string | undefined;
+  /** What the response says of the program that sent it, such as `fp_ollama`. One part is enough to give it. */
+  readonly serverName?: string | undefined;
   /** Which of several alternative answers it belongs to. Absent for the first. */
   readonly choice?: number | undefined;
 }

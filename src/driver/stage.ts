@@ -4,6 +4,7 @@ import type { Asking } from "../calls/validator/question.js";
 import type { Verdict } from "../calls/verdict.js";
 import type { AskCause } from "../events/event.js";
 import type { Settings } from "../options.js";
+import type { Attempts } from "../request/attempts.js";
 import type { TurnRequest } from "../request/request.js";
 import type { Finish } from "./finish.js";
 import type { HostNeeds, Outgoing } from "./parts.js";
@@ -15,6 +16,8 @@ export interface TurnContext {
   readonly request: TurnRequest;
   readonly host: HostNeeds;
   readonly reporter: TurnReporter;
+  /** Present on a host whose requests we plan. */
+  readonly attempts?: Attempts | undefined;
 }
 
 /** Each is made anew for every response. Text passes through the text stages in order. */

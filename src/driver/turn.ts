@@ -1,6 +1,7 @@
 import type { Asking } from "../calls/validator/question.js";
 import type { RepairEvent } from "../events/event.js";
-import { counts, type JudgedReply, type NextRequest, nextRequest } from "./ask-again.js";
+import { Adapting } from "./adapting.js";
+import { ADAPTED, counts, isPrintedAgain, type JudgedReply, type NextRequest, nextRequest } from "./ask-again.js";
 import { finishChanges } from "./conclusion.js";
 import { lostIn } from "./lost-call.js";
 import { type FinishPart, NewBlock, type Part } from "./parts.js";
@@ -31,6 +32,7 @@ export class Turn {
   leavesResponse: boolean;
   private response: ResponseReader;
   private first: FirstReply | undefined;
+  private readonly adapting: Adapting | undefined;
   /** Each request that has been sent again, with the finish of the response that came before it. */
   private readonly asks: { readonly request: NextRequest; readonly after: FinishPart }[] = [];
   private usage: unknown;
@@ -46,7 +48,8 @@ export class Turn {
     private readonly stages: Stages,
   ) {
     this.leavesResponse = context.settings.observe;
-    this.response = new ResponseReader(context, stages);
+    this.adapting = context.attempts && new Adapting(context.attempts, context);
+    this.response = this.nextResponse();
   }
 
   /** Takes any part but the finish. */
@@ -55,7 +58,8 @@ export class Turn {
     if (part.responseId) this.context.reporter.responseId = part.responseId;
     try {
       if (this.first && "text" in part) this.hold(part.text.length);
-      this.response.push(part);
+      if (this.adapting) this.adapting.push(part, this.read);
+      else this.response.push(part);
     } catch (error) {
       this.abandon(error);
       this.response.output.add(part);
@@ -71,8 +75,38 @@ export class Turn {
   }
 
   /** Takes the finish. It yields each question for a tool's own validator, which a host that has none leaves unanswered. */
-  *end(finish: FinishPart): Asking<ResponseEnding> {
-    if (this.state === "passing") return { parts: [finish] };
+  *end(given: FinishPart): Asking<ResponseEnding> {
+    if (this.state === "passing") return { parts: [given] };
+    const finish = this.unlessAdapted(given);
+    if (finish) return yield* this.endReply(finish, given);
+    const parts = this.take();
+    this.response = this.nextResponse();
+    return { parts, ask: ADAPTED };
+  }
+
+  private readonly read = (part: Exclude<Part, FinishPart>): void => this.response.push(part);
+
+  private nextResponse(): ResponseReader {
+    const { context, adapting } = this;
+    this.heldLength = 0;
+    return new ResponseReader(
+      adapting ? { ...context, request: adapting.nextResponse() } : context,
+      this.stages,
+      this.first,
+    );
+  }
+
+  /** Nothing comes back when the server refused the request, and an adapted one is to follow. */
+  private unlessAdapted(finish: FinishPart): FinishPart | undefined {
+    try {
+      return this.adapting && this.state === "reading" ? this.adapting.end(finish, this.read) : finish;
+    } catch (error) {
+      this.abandon(error);
+      return finish;
+    }
+  }
+
+  private *endReply(finish: FinishPart, given: FinishPart): Asking<ResponseEnding> {
     if (finish.responseId) this.context.reporter.responseId = finish.responseId;
     this.usage = totalUsage(this.usage, finish.usage, this.context.host);
     let ending: ResponseEnding | undefined;
@@ -88,13 +122,14 @@ export class Turn {
     ending ??= { parts: [...this.take(), finish] };
     if (ending.ask && !this.context.settings.observe) return ending;
     if (this.state === "reading") this.state = "passing";
-    return this.context.settings.observe ? { parts: this.asItCame(finish) } : ending;
+    return this.context.settings.observe ? { parts: this.asItCame(given) } : ending;
   }
 
   private *conclude(reply: ModelReply): Asking<ResponseEnding> {
     const { context, first, response } = this;
     const judged = { reply, lost: lostIn(reply, context) };
-    const request = nextRequest(judged, this.asks.length, context);
+    const isPrompted = first && isPrintedAgain(judged, first, context) && context.attempts?.prompt();
+    const request = isPrompted ? ADAPTED : nextRequest(judged, this.asksSoFar(judged), context);
     const stands = !request && (!first || counts(judged, first, context));
     this.reportResult(resultOf(judged, stands));
     if (request) return this.ask(request, judged);
@@ -110,6 +145,13 @@ export class Turn {
     return { parts: [...closing, ...this.take(), this.finishOf(reply, warnings)] };
   }
 
+  /** A model that has just been moved to the prompted form, and has tried to use it, gets that form's second try too. */
+  private asksSoFar({ lost }: JudgedReply): number {
+    const moved = this.asks.findIndex(({ request }) => request === ADAPTED);
+    if (moved < 0) return this.asks.length;
+    return this.asks.length - 1 - (lost?.isPrintedCall ? 0 : moved);
+  }
+
   private ask(request: NextRequest, judged: JudgedReply): ResponseEnding {
     const { context, response } = this;
     const { finishPart } = judged.reply;
@@ -120,8 +162,8 @@ export class Turn {
     const parts = this.take();
     this.first ??= { ...judged, response };
     this.asks.push({ request, after: finishPart });
-    this.response = new ResponseReader(context, this.stages, this.first);
-    this.heldLength = 0;
+    if (request !== ADAPTED) context.attempts?.askAgain(request.reminder, request.cause === "invalid-output");
+    this.response = this.nextResponse();
     return { parts, ask: request };
   }
 
@@ -138,15 +180,22 @@ export class Turn {
   private finishOf(reply: ModelReply, earlierWarnings: readonly string[] = []): FinishPart {
     const hasAsked = this.asks.length > 0;
     const changes = finishChanges(reply, hasAsked, this.context);
-    const warnings = [...new Set([...earlierWarnings, ...reply.warnings, ...(changes?.warnings ?? [])])];
+    const warnings = [
+      ...new Set([
+        ...(this.adapting?.warnings ?? []),
+        ...earlierWarnings,
+        ...reply.warnings,
+        ...(changes?.warnings ?? []),
+      ]),
+    ];
     const finish = { ...reply.finishPart, ...changes, warnings, events: this.context.reporter.events };
     return hasAsked || changes ? { ...finish, usage: this.usage, isChanged: true } : finish;
   }
 
-  /** Says what came of the last request that was sent again. A phantom call has events of its own. */
+  /** Says what came of the last request that was sent again. A phantom call and an adaptation have events of their own. */
   private reportResult(result: RepairEvent["result"]): void {
     const last = this.asks.at(-1);
-    if (last && last.request.cause !== "phantom")
+    if (last && last.request.cause !== "phantom" && last.request !== ADAPTED)
       this.context.reporter.report({
         outcome: "asked",
         reason: last.request.cause,

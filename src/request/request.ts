@@ -1,6 +1,13 @@
 import type { ToolDefinition } from "../base/tool.js";
 import type { Step } from "./history/past.js";
 
+export interface PromptedTry {
+  /** The model may give its answer as `{"answer": …}`. */
+  readonly isSecondTry: boolean;
+  /** Only this conversation's own calls will show that it is in this form. */
+  readonly holdsForConversation: boolean;
+}
+
 /** What a host asked the model for. */
 export interface TurnRequest {
   readonly modelId: string;
@@ -12,6 +19,10 @@ export interface TurnRequest {
   /** Present when the answer must be JSON. */
   readonly jsonAnswer?: { readonly schema?: unknown } | undefined;
   readonly maxOutputTokens?: number | undefined;
+  /** The server was not told the tool choice, so a call that it rules out must be stopped here. */
+  readonly keepsChoice?: boolean | undefined;
+  /** Present when the tools stood in the prompt. */
+  readonly prompted?: PromptedTry | undefined;
   /** The conversation's earlier calls. It is asked for only when they matter. */
   readonly steps?: (() => readonly Step[]) | undefined;
 }
@@ -22,4 +33,11 @@ export function demandsCall({ toolChoice, tools }: TurnRequest): boolean {
 
 export function allowsCalls({ toolChoice, tools }: TurnRequest): boolean {
   return toolChoice !== "none" && tools.length > 0;
+}
+
+/** The names of the tools that this step may call. Under a named choice that may be one that the server runs. */
+export function allowedTools({ toolChoice, tools }: TurnRequest): Set<string> {
+  if (typeof toolChoice === "object") return new Set([toolChoice.toolName]);
+  const callable = toolChoice === "none" ? [] : tools.filter(({ inputSchema }) => inputSchema !== undefined);
+  return new Set(callable.map(({ name }) => name));
 }

@@ -26,8 +26,8 @@ describe("on the wire", () => {
   }
 
   test.each([
-    ['{"path":"a.', { invalid_arguments: '{"path":"a.' }],
-    ["[1]", { invalid_arguments: "[1]" }],
+    ['{"path":"a.', { arguments: '{"path":"a.' }],
+    ["[1]", { arguments: "[1]" }],
     ["", {}],
   ])("the arguments %j go out as an object that still shows them", async (input, expected) => {
     const { messages } = await sent([USER, calling(["a", "read", input]), result("a")]);

@@ -78,7 +78,8 @@ export class ChatDecoder implements EventDecoder {
     const hasMore = hasUnread(chunk, READ_IN_CHUNK);
     for (const fields of choices) if (isRecord(fields)) this.decodeChoice(fields, hasMore, frame, parts);
     if (parts.length === 0 && !this.finishing) parts.push({ type: "other", frame });
-    if (isFirst && parts[0]) parts[0] = { ...parts[0], responseId: stringOf(chunk.id) };
+    if (isFirst && parts[0])
+      parts[0] = { ...parts[0], responseId: stringOf(chunk.id), serverName: stringOf(chunk.system_fingerprint) };
     return this.finishing ? [] : linked(parts, frame);
   }
 

@@ -1,97 +1,96 @@
-import { type Edit, type Edits, type PastItem, WHOLE } from "../../request/history/past.js";
-import { type Fields, fieldsOf, listOf, stringOf, textOf } from "../http/fields.js";
+import { isRecord, mapChanged } from "../../json/value.js";
+import { isBlank, isTextPart, textIn, withText } from "../../request/history/content.js";
+import type { Demanded, HistoryFormat, Speaker } from "../../request/history/history.js";
+import { type Edit, type MessageEdits, type PastItem, WHOLE } from "../../request/history/past.js";
+import { PLACEHOLDER_SIGNATURE } from "../../request/signature.js";
+import { type Fields, fieldsOf, listOf, stringOf, withField } from "../http/fields.js";
 import { isFunctionCall, readCall, withCall, withSignature } from "./calls.js";
+import { reasoningIn } from "./shapes.js";
 
-export function readHistory(messages: readonly unknown[]): PastItem[] {
+const SPEAKERS = new Map<unknown, Speaker>([
+  ["system", "system"],
+  ["developer", "system"],
+  ["user", "user"],
+  ["assistant", "assistant"],
+  ["tool", "results"],
+]);
+
+export const chatHistory: HistoryFormat = {
+  read,
+  edit,
+  speakerOf: (message) => SPEAKERS.get(fieldsOf(message).role),
+  say: (role, content) => ({ role, content }),
+  answer: ({ id }, content) => ({ role: "tool", tool_call_id: id, content }),
+  supply: (messages, demanded) =>
+    mapChanged(messages, (one) => (isRecord(one) && one.role === "assistant" ? supply(one, demanded) : one)),
+};
+
+function read(messages: readonly unknown[]): PastItem[] {
   const items: PastItem[] = [];
   for (let message = 0; message < messages.length; message++) {
     const fields = fieldsOf(messages[message]);
     if (fields.role === "tool") items.push(readResult(fields, message));
     if (fields.role !== "assistant") continue;
-    for (const [part, call] of listOf(fields.tool_calls).map(fieldsOf).entries()) {
-      if (!isFunctionCall(call)) continue;
-      const { toolName, input: text } = readCall(call);
-      items.push({ type: "call", message, part, id: stringOf(call.id), toolName, input: { text } });
-    }
-    if (isSilent(fields))
-      items.push({ type: "silence", message, part: WHOLE, isLast: message === messages.length - 1 });
+    const calls = listOf(fields.tool_calls);
+    for (let part = 0; part < calls.length; part++) items.push(readPastCall(fieldsOf(calls[part]), message, part));
+    if (calls.length === 0 && isSilent(fields)) items.push({ type: "silence", message, part: WHOLE });
   }
   return items;
+}
+
+function readPastCall(call: Fields, message: number, part: number): PastItem {
+  const id = stringOf(call.id);
+  if (!isFunctionCall(call)) return { type: "foreign-call", id };
+  const { toolName, input: text } = readCall(call);
+  return { type: "call", message, part, id, toolName, input: { text } };
 }
 
 function readResult({ content, tool_call_id: id }: Fields, message: number): PastItem {
   const isText = typeof (content ?? "") === "string" || (Array.isArray(content) && content.every(isTextPart));
   const otherwise = Array.isArray(content) ? "note" : "nothing";
-  return {
-    type: "result",
-    message,
-    part: WHOLE,
-    id: stringOf(id),
-    text: textOf(content),
-    takes: isText ? "any-text" : otherwise,
-  };
+  const takes = isText ? "any-text" : otherwise;
+  const text = isRecord(content) ? JSON.stringify(content) : textIn(content);
+  return { type: "result", message, part: WHOLE, id: stringOf(id), text, content, takes };
 }
 
-function isTextPart(part: unknown): boolean {
-  return fieldsOf(part).type === "text";
+function isSilent({ content, function_call: oldCall, refusal, audio }: Fields): boolean {
+  return !oldCall && !refusal && !audio && isBlank(content);
 }
 
-function isSilent({ content, tool_calls: calls, function_call: oldCall, refusal, audio }: Fields): boolean {
-  if (listOf(calls).length > 0 || oldCall || refusal || audio) return false;
-  return listOf(content).every(isTextPart) && !/\S/.test(textOf(content));
-}
-
-export function editHistory(messages: readonly unknown[], edits: Edits): unknown[] {
-  const edited: unknown[] = [];
-  let replayed: { role: "user"; content: string } | undefined;
-  for (const [at, message] of messages.entries()) {
-    const inMessage = edits.get(at);
-    const whole = inMessage?.get(WHOLE);
-    if (whole?.asText === undefined) {
-      replayed = undefined;
-      if (!whole?.isRemoved) edited.push(inMessage ? editMessage(fieldsOf(message), inMessage) : message);
-    } else if (replayed) replayed.content += `\n${whole.asText}`;
-    else {
-      replayed = { role: "user", content: whole.asText };
-      edited.push(replayed);
-    }
-  }
-  return edited;
-}
-
-function editMessage(message: Fields, edits: ReadonlyMap<number, Edit>): Fields {
+function edit(message: Fields, edits: MessageEdits): Fields[] {
   const whole = edits.get(WHOLE);
-  if (whole) return editContent(message, whole);
-  const texts = [...edits.values()].flatMap(({ asText }) => asText ?? []);
-  if (texts.length === 0) {
-    const calls = listOf(message.tool_calls).map((call, at) => editCall(call, edits.get(at)));
-    return { ...message, tool_calls: calls };
-  }
-  const { tool_calls: _replayed, ...rest } = message;
-  return { ...rest, content: [textOf(message.content).trimEnd(), ...texts].filter(Boolean).join("\n") };
+  if (whole) return [editContent(message, whole)];
+  const { tool_calls: given, ...rest } = message;
+  const calls = listOf(given).flatMap((call, at) => editCall(call, edits.get(at)));
+  const texts = [...edits.values()].flatMap(({ asText }) => asText || []);
+  const content =
+    texts.length === 0 ? rest.content : [textIn(rest.content).trimEnd(), ...texts].filter(Boolean).join("\n");
+  return [calls.length === 0 ? { ...rest, content } : { ...withField(message, "content", content), tool_calls: calls }];
 }
 
-function editCall(call: unknown, edit: Edit | undefined): unknown {
-  if (!edit) return call;
+function editCall(call: unknown, edit: Edit | undefined): unknown[] {
+  if (!edit) return [call];
+  if (edit.asText !== undefined) return [];
   const fields = fieldsOf(call);
   const { id = fields.id, signature, ...changed } = edit;
-  return withSignature(withCall({ ...fields, id }, { ...readCall(fields), ...changed }), signature);
+  return [withSignature(withCall({ ...fields, id }, { ...readCall(fields), ...changed }), signature)];
 }
 
-function editContent(message: Fields, { id, text, note }: Edit): Fields {
+function editContent(message: Fields, { id, text, note, reminder, asText }: Edit): Fields {
+  if (asText !== undefined) {
+    const pictures = listOf(message.content).filter((part) => !isTextPart(part));
+    return { role: "user", content: pictures.length === 0 ? asText : [{ type: "text", text: asText }, ...pictures] };
+  }
   const paired = id === undefined ? message : { ...message, tool_call_id: id };
-  const content = text ?? message.content;
-  if (note === undefined) return { ...paired, content };
-  if (Array.isArray(content)) return { ...paired, content: [{ type: "text", text: note }, ...content] };
-  return { ...paired, content: `${note}\n${stringOf(content)}` };
+  return { ...paired, content: withText(text ?? message.content, { before: note, after: reminder }) };
 }
 
-/** The reminder joins the last message where it can. Some servers reject a user message after a result or another user's. */
-export function withReminder(messages: readonly unknown[], reminder: string): unknown[] {
-  const last = fieldsOf(messages.at(-1));
-  if (last.role !== "user" && last.role !== "tool") return [...messages, { role: "user", content: reminder }];
-  const content = Array.isArray(last.content)
-    ? [...last.content, { type: "text", text: `\n\n${reminder}` }]
-    : `${stringOf(last.content)}\n\n${reminder}`;
-  return messages.with(-1, { ...last, content });
+function supply(message: Fields, demanded: Demanded): Fields {
+  if (demanded === "content") return withField(message, "content", message.content ?? "");
+  // Some servers take an empty string for none.
+  if (demanded === "reasoning") return withField(message, "reasoning_content", reasoningIn(message) || " ");
+  // Of calls that were made together, only the first is signed.
+  const [first, ...others] = listOf(message.tool_calls);
+  const signed = isRecord(first) ? withSignature(first, PLACEHOLDER_SIGNATURE) : first;
+  return signed === first ? message : { ...message, tool_calls: [signed, ...others] };
 }

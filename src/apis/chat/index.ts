@@ -1,8 +1,9 @@
+import { History } from "../../request/history/history.js";
 import { listOf, offersHostedMcp } from "../http/fields.js";
 import type { Wire } from "../http/wire.js";
 import { ChatEncoder } from "./encoder.js";
-import { readHistory, withReminder } from "./history.js";
-import { readRequest, writeRequest } from "./request.js";
+import { chatHistory } from "./history.js";
+import { readRequest, readTools, writeRequest } from "./request.js";
 import { errorBody } from "./shapes.js";
 import { decodeWhole, encodeWhole } from "./whole.js";
 
@@ -18,10 +19,10 @@ export const chat: Wire = {
   },
   isSentOnce: offersHostedMcp,
   messagesOf: ({ messages }) => (Array.isArray(messages) ? messages : undefined),
-  readHistory: ({ messages }) => readHistory(listOf(messages)),
+  readHistory: ({ messages }) => new History(chatHistory, listOf(messages)),
   readRequest,
-  writeRequest,
-  withReminder: (request, reminder) => ({ ...request, messages: withReminder(listOf(request.messages), reminder) }),
+  readTools,
+  writeRequest: (request, plan) => (plan ? writeRequest(request, plan) : request),
   decodeWhole,
   encodeWhole,
   encoder: (request) => new ChatEncoder(request),

@@ -1,8 +1,7 @@
 import type { ToolDefinition } from "../../base/tool.js";
 import type { TurnRequest } from "../../request/request.js";
-import { type Fields, fieldsOf, listOf, mapList, stringOf, withField } from "../http/fields.js";
-import type { RequestChanges } from "../http/wire.js";
-import { editHistory } from "./history.js";
+import { type DeclaredTool, plannedTools, type RequestPlan, sentName } from "../../request/view.js";
+import { type Fields, fieldsOf, listOf, stringOf, withField, withoutFields } from "../http/fields.js";
 
 /** A function that declares no parameters takes none. */
 const NO_PARAMETERS = { type: "object", properties: {} };
@@ -25,18 +24,37 @@ export function readRequest(body: Fields): Omit<TurnRequest, "steps"> {
   };
 }
 
-export function writeRequest(body: Fields, { edits, schemaToSend }: RequestChanges): Fields {
-  const edited = edits.size > 0 ? { ...body, messages: editHistory(listOf(body.messages), edits) } : body;
-  if (!schemaToSend) return edited;
-  const rewrite = (fields: Fields, holder: string, key: string): Fields => {
-    const inner = fieldsOf(fields[holder]);
-    const rewritten = withField(inner, key, schemaToSend(inner[key]));
-    return rewritten === inner ? fields : { ...fields, [holder]: rewritten };
-  };
-  const tools = mapList(body.tools, (tool) => rewrite(tool, "function", "parameters"));
-  const format = fieldsOf(body.response_format);
-  const sent = rewrite(format, "json_schema", "schema");
-  return withField(sent === format ? edited : { ...edited, response_format: sent }, "tools", tools);
+export function readTools({ tools }: Fields): DeclaredTool[] {
+  return listOf(tools).map((source) => {
+    const [{ name, inputSchema } = { name: "" }] = toolOf(source);
+    return { source, name, inputSchema, description: stringOf(fieldsOf(fieldsOf(source).function).description) };
+  });
+}
+
+export function writeRequest(body: Fields, plan: RequestPlan): Fields {
+  const sent = withField(body, "messages", plan.history.messages);
+  if (plan.prompted) {
+    const { grammar: schema } = plan.prompted;
+    const bare = withoutFields(sent, ["tools", "tool_choice", "parallel_tool_calls", "response_format"]);
+    return schema
+      ? { ...bare, response_format: { type: "json_schema", json_schema: { name: "reply", schema } } }
+      : bare;
+  }
+  if (!plan.tools) return sent;
+  const tools = plannedTools(listOf(body.tools), plan, (given, { name, inputSchema, declared }) => {
+    const schema = inputSchema !== declared.inputSchema && { parameters: inputSchema };
+    return { ...fieldsOf(given), function: { ...fieldsOf(fieldsOf(given).function), name, ...schema } };
+  });
+  return withField({ ...sent, tools }, "tool_choice", plan.keepsChoice ? "auto" : renamed(body.tool_choice, plan));
+}
+
+/** A tool choice, or an entry in its list, under the names that the server gets. */
+function renamed(given: unknown, plan: RequestPlan): unknown {
+  const choice = fieldsOf(given);
+  if (choice.function) return { ...choice, function: { name: sentName(nameOf(choice), plan) } };
+  if (!choice.allowed_tools) return given;
+  const allowed = fieldsOf(choice.allowed_tools);
+  return { ...choice, allowed_tools: { ...allowed, tools: listOf(allowed.tools).map((one) => renamed(one, plan)) } };
 }
 
 function choiceOf(choice: unknown): TurnRequest["toolChoice"] {

@@ -17,7 +17,7 @@ export function decodeWhole(response: Fields): Part[][] | undefined {
   return choices.map((choice) => {
     const finish = decodeFinish(fieldsOf(choice), usage);
     const frame: Source = { response, choice };
-    const start: Part = { type: "other", responseId: stringOf(id) };
+    const start: Part = { type: "other", responseId: stringOf(id), serverName: stringOf(response.system_fingerprint) };
     return [
       start,
       ...decodeMessage(fieldsOf(fieldsOf(choice).message)),

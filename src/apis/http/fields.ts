@@ -56,6 +56,10 @@ export function withField(fields: Fields, key: string, value: unknown): Fields {
   return fields[key] === value ? fields : { ...fields, [key]: value };
 }
 
+export function withoutFields(fields: Fields, keys: readonly string[]): Fields {
+  return Object.fromEntries(Object.entries(fields).filter(([key]) => !keys.includes(key)));
+}
+
 /** The text of a message's content, which is a string or a list of parts. */
 export function textOf(content: unknown): string {
   if (typeof content === "string") return content;

@@ -2,8 +2,9 @@
 
 import type { FinishPart, HostNeeds, Part } from "../../driver/parts.js";
 import { phantomMessage } from "../../driver/reminders.js";
-import type { Edits, PastItem } from "../../request/history/past.js";
+import type { History } from "../../request/history/history.js";
 import type { TurnRequest } from "../../request/request.js";
+import type { DeclaredTool, RequestPlan } from "../../request/view.js";
 import { type Fields, fieldsOf } from "./fields.js";
 import type { SseEvent } from "./sse.js";
 
@@ -19,13 +20,15 @@ export interface Wire {
   /** A second request could do something twice: the server keeps this one's input, or runs MCP tools for it. */
   isSentOnce?(request: Fields): boolean;
 
-  /** The messages of a request. Nothing, if the body isn't one of this API's. */
+  /** What a request holds, in the places that its history has it. Nothing, if the body isn't one of this API's. */
   messagesOf(request: Fields): readonly unknown[] | undefined;
-  readHistory(request: Fields): PastItem[];
+  readHistory(request: Fields): History;
   readRequest(request: Fields): Omit<TurnRequest, "steps">;
-  /** The request to send. It must be the same object when there is nothing to change. */
-  writeRequest(request: Fields, changes: RequestChanges): Fields;
-  withReminder(request: Fields, reminder: string): Fields;
+  readTools(request: Fields): DeclaredTool[];
+  /** Whether the server holds the start of the conversation. */
+  isHistoryStored?(request: Fields): boolean;
+  /** The request to send. With no plan, it is the same object unless the API itself needs a change. */
+  writeRequest(request: Fields, plan: RequestPlan | undefined): Fields;
 
   /** The parts of each choice, or nothing if the body is no completion. `text` is the body as it came. */
   decodeWhole(response: Fields, request: Fields, text?: string): Part[][] | undefined;
@@ -35,12 +38,6 @@ export interface Wire {
   encoder(request: Fields): EventEncoder;
   /** The body of an error of ours. */
   errorBody(code: string, message: string): Fields;
-}
-
-export interface RequestChanges {
-  readonly edits: Edits;
-  /** Present when this model must see other schemas. */
-  readonly schemaToSend: ((schema: unknown) => unknown) | undefined;
 }
 
 /** The `frame` of a part that came in an event. A codec may add fields, but a held call keeps many, so they must be light. */

@@ -1,11 +1,11 @@
 import type { Part } from "../../driver/parts.js";
-import { rewritesSchemas } from "../../options.js";
 import type { Pipeline } from "../../pipeline.js";
-import { stepsIn } from "../../request/history/past.js";
-import { withoutAnchors } from "../../schema/anchors.js";
+import { AdaptationMemory } from "../../request/adaptations/memory.js";
+import { Attempts } from "../../request/attempts.js";
+import { changesNothing, type RequestView } from "../../request/view.js";
 import { digest } from "./digest.js";
-import { type Fields, parseFields, withDigits, writeFields } from "./fields.js";
-import { Memory } from "./memory.js";
+import { type Fields, listOf, parseFields, withDigits, writeFields } from "./fields.js";
+import { Memory, type RequestMemory } from "./memory.js";
 import { repairResponse } from "./repair-response.js";
 import type { Wire } from "./wire.js";
 
@@ -21,12 +21,24 @@ export interface Prepared {
   repair(response: Response, resend: Resend): Promise<Response>;
 }
 
+/** A request as the client made it. */
+interface ClientRequest {
+  readonly wire: Wire;
+  readonly url: string;
+  readonly text: string;
+  readonly request: Fields;
+  /** A digest of its credentials. */
+  readonly owner: string;
+  readonly isSigned: boolean;
+}
+
 const CREDENTIAL_HEADERS = ["authorization", "api-key", "x-api-key"];
 const MAX_WARNINGS = 100;
 
 /** Repair for a client's HTTP requests, in two halves, for hosts that send the request themselves. */
 export class Wrapper {
   private readonly memory: Memory;
+  private readonly adaptations = new AdaptationMemory();
   private readonly warned = new Set<string>();
 
   constructor(
@@ -44,60 +56,73 @@ export class Wrapper {
   }
 
   /** Nothing comes back for a request that should go on as it is, with its response. */
-  prepare(api: Wire, text: string, headers: Headers): Prepared | undefined {
+  prepare(api: Wire, text: string, headers: Headers, url = ""): Prepared | undefined {
     const owner = digest(CREDENTIAL_HEADERS.map((name) => headers.get(name)).join("\n"));
     const wire = api.forOwner?.(owner) ?? api;
     const request = parseFields(text);
-    const messages = request && wire.messagesOf(request);
-    if (!request || !messages) return undefined;
+    if (!request || !wire.messagesOf(request)) return undefined;
+    // An AWS signature covers the body.
+    const isSigned = headers.get("authorization")?.startsWith("AWS4-") === true;
     try {
-      return this.prepared(wire, { text, request, messages, owner }, headers);
+      return this.prepared({ wire, text, request, owner, url, isSigned });
     } catch (error) {
       this.pipeline.settings.reporter.fault(error, String(request.model));
       return undefined;
     }
   }
 
-  private prepared(
-    wire: Wire,
-    given: { text: string; request: Fields; messages: readonly unknown[]; owner: string },
-    headers: Headers,
-  ): Prepared {
+  private prepared(given: ClientRequest): Prepared {
     const { pipeline } = this;
-    const { text, request, messages, owner } = given;
-    // An AWS signature covers the body.
-    const isRequestFixed = headers.get("authorization")?.startsWith("AWS4-") === true;
-    const needs = { ...wire.needs, isRequestFixed: isRequestFixed || wire.isSentOnce?.(request) === true };
-    const items = wire.readHistory(request);
-    const steps = stepsIn(items);
-    const asked = { ...wire.readRequest(request), steps: () => steps };
-
-    const memory = this.memory.of({ owner, messages, request: asked });
-    const changes = {
-      edits: pipeline.edits(items, steps, asked.modelId, memory.recall, asked.tools),
-      schemaToSend: rewritesSchemas(pipeline.settings, asked.modelId) ? withoutAnchors : undefined,
-    };
-    // Looking for long numbers costs as much as parsing, so it is left until the body has to be written.
-    const toSend = (): Fields => wire.writeRequest(withDigits(request, text), changes);
-    const isSame = isRequestFixed || pipeline.settings.observe || wire.writeRequest(request, changes) === request;
+    const { wire, text, request, owner, url, isSigned } = given;
+    const needs = { ...wire.needs, isRequestFixed: isSigned || wire.isSentOnce?.(request) === true };
+    const { view, memory } = this.read(request, given);
+    const server = { name: url, memory: this.adaptations.of(() => digest(`${owner} ${url} ${view.request.modelId}`)) };
+    const attempts = isSigned ? undefined : new Attempts(view, pipeline.settings, server);
+    const body = (): string => (attempts && !pipeline.settings.observe ? this.bodyOf(attempts, given) : text);
 
     const onPart = (part: Part): void => {
       if (part.type === "finish") for (const message of part.warnings ?? []) this.warnOnce(message);
-      if (part.type === "call" && !part.isForeign && !isRequestFixed) memory.remember(part);
+      if (part.type === "call" && !part.isForeign && !isSigned) memory.remember(part);
     };
     return {
-      body: isSame ? text : writeFields(toSend()),
+      body: body(),
       repair: (response, { send, signal }) =>
         repairResponse(response, {
           wire,
           request,
           signal,
           onPart,
-          newTurn: (holds) => pipeline.turn(asked, { ...needs, holds, resender: "relay" }),
-          resend: (reminder, stop) =>
-            send(isRequestFixed ? text : writeFields(wire.withReminder(toSend(), reminder)), stop),
+          newTurn: (holds) => pipeline.turn(view.request, { ...needs, holds, resender: "relay" }, undefined, attempts),
+          resend: (_reminder, stop) => send(body(), stop),
         }),
     };
+  }
+
+  private read(body: Fields, { wire, owner }: ClientRequest): { view: RequestView; memory: RequestMemory } {
+    const history = wire.readHistory(body);
+    const request = { ...wire.readRequest(body), steps: () => history.steps };
+    const memory = this.memory.of({ owner, messages: wire.messagesOf(body) ?? [], request });
+    const view = {
+      request,
+      history,
+      declared: wire.readTools(body),
+      recall: memory.recall,
+      isHistoryStored: wire.isHistoryStored?.(body) === true,
+      hasServerTools: listOf(body.mcp_servers).length > 0,
+    };
+    return { view, memory };
+  }
+
+  /** The text of the attempt that is due, which is the client's own when nothing has to change. */
+  private bodyOf(attempts: Attempts, given: ClientRequest): string {
+    const { wire, text, request } = given;
+    const plan = changesNothing(attempts.plan, attempts.view) ? undefined : attempts.plan;
+    const sent = wire.writeRequest(request, plan);
+    if (sent === request) return text;
+    // Looking for long numbers costs as much as parsing, so it is left until the body has to be written.
+    const exact = withDigits(request, text);
+    if (exact === request) return writeFields(sent);
+    return writeFields(wire.writeRequest(exact, plan && attempts.planFor(this.read(exact, given).view)));
   }
 
   private warnOnce(message: string): void {

@@ -1,8 +1,8 @@
 import { listOf } from "../http/fields.js";
 import type { Wire } from "../http/wire.js";
 import { MessagesEncoder } from "./encoder.js";
-import { readHistory, withReminder } from "./history.js";
-import { messagesOf, readRequest, writeRequest } from "./request.js";
+import { readHistory } from "./history.js";
+import { messagesOf, readRequest, readTools, writeRequest } from "./request.js";
 import { errorBody } from "./shapes.js";
 import { decodeWhole, encodeWhole } from "./whole.js";
 
@@ -19,10 +19,10 @@ export const messages: Wire = {
   },
   isSentOnce: ({ mcp_servers }) => listOf(mcp_servers).length > 0,
   messagesOf,
-  readHistory: ({ messages }) => readHistory(listOf(messages)),
+  readHistory,
   readRequest,
-  writeRequest,
-  withReminder: (request, reminder) => ({ ...request, messages: withReminder(listOf(request.messages), reminder) }),
+  readTools,
+  writeRequest: (request, plan) => (plan ? writeRequest(request, plan) : request),
   decodeWhole: (response, _request, text) => decodeWhole(response, text),
   encodeWhole,
   encoder: (request) => new MessagesEncoder(request),

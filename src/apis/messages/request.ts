@@ -1,14 +1,14 @@
 import type { ToolDefinition } from "../../base/tool.js";
 import type { TurnRequest } from "../../request/request.js";
-import { type Fields, fieldsOf, listOf, mapList, stringOf, withField } from "../http/fields.js";
-import type { RequestChanges } from "../http/wire.js";
-import { editHistory } from "./history.js";
+import { type DeclaredTool, plannedTools, type RequestPlan, sentName } from "../../request/view.js";
+import { type Fields, fieldsOf, listOf, stringOf, withField, withoutFields } from "../http/fields.js";
 
+/** The first place is that of the system text. It is left empty, since some clients change theirs on every request. */
 export function messagesOf({ messages, model, thread }: Fields): readonly unknown[] | undefined {
   // The server keeps a thread's tools and replies, so we could neither see the schemas nor change its copy of a call.
   if (thread) return undefined;
   // Many other services have a route of this name.
-  return Array.isArray(messages) && typeof model === "string" ? messages : undefined;
+  return Array.isArray(messages) && typeof model === "string" ? [undefined, ...messages] : undefined;
 }
 
 export function readRequest(body: Fields): Omit<TurnRequest, "steps"> {
@@ -24,17 +24,36 @@ export function readRequest(body: Fields): Omit<TurnRequest, "steps"> {
   };
 }
 
-export function writeRequest(body: Fields, { edits, schemaToSend }: RequestChanges): Fields {
-  const edited = edits.size > 0 ? { ...body, messages: editHistory(listOf(body.messages), edits) } : body;
-  if (!schemaToSend) return edited;
-  const rewrite = (holder: unknown, [key, ...path]: readonly string[]): unknown => {
-    if (key === undefined) return schemaToSend(holder);
-    const fields = fieldsOf(holder);
-    return key in fields ? withField(fields, key, rewrite(fields[key], path)) : holder;
-  };
-  const tools = mapList(body.tools, (tool) => rewrite(tool, ["input_schema"]));
-  const sent = rewrite(withField(edited, "tools", tools), ["output_config", "format", "schema"]);
-  return fieldsOf(rewrite(sent, ["output_format", "schema"]));
+export function readTools({ tools }: Fields): DeclaredTool[] {
+  return listOf(tools).map((source) => {
+    const { name, description, input_schema: inputSchema } = fieldsOf(source);
+    return { source, name: stringOf(name), description: stringOf(description), inputSchema };
+  });
+}
+
+export function writeRequest(body: Fields, plan: RequestPlan): Fields {
+  const [system, ...messages] = plan.history.messages;
+  const sent = withField({ ...body, messages }, "system", fieldsOf(system).content);
+  if (plan.prompted) {
+    const { grammar: schema } = plan.prompted;
+    const bare = withoutFields(sent, ["tools", "tool_choice", "output_format", "output_config"]);
+    const config = withoutFields(fieldsOf(body.output_config), ["format"]);
+    const wanted = schema ? { ...config, format: { type: "json_schema", schema } } : config;
+    return Object.keys(wanted).length > 0 ? { ...bare, output_config: wanted } : bare;
+  }
+  if (!plan.tools) return sent;
+  const tools = plannedTools(listOf(body.tools), plan, (given, { name, inputSchema }) => ({
+    ...fieldsOf(given),
+    name,
+    input_schema: inputSchema,
+  }));
+  return withField({ ...sent, tools }, "tool_choice", choiceToSend(body.tool_choice, plan));
+}
+
+function choiceToSend(given: unknown, plan: RequestPlan): unknown {
+  const { name, ...choice } = fieldsOf(given);
+  if (plan.keepsChoice) return { ...choice, type: "auto" };
+  return name === undefined ? given : { ...choice, name: sentName(stringOf(name), plan) };
 }
 
 function choiceOf({ type, name }: Fields): TurnRequest["toolChoice"] {

@@ -1,24 +1,46 @@
-import type { Edit, Edits, PastItem, Position } from "../../request/history/past.js";
-import { type Fields, fieldsOf, listOf, stringOf, textOf } from "../http/fields.js";
+import { isBlank, isTextPart, textIn, withText } from "../../request/history/content.js";
+import { History, type HistoryFormat, type Speaker } from "../../request/history/history.js";
+import { type Edit, type PastItem, type PastResult, WHOLE } from "../../request/history/past.js";
+import { type Fields, fieldsOf, listOf, stringOf } from "../http/fields.js";
 import { inputOf, isCall, isResult, outputText } from "./shapes.js";
+import { callsOnServer } from "./stored.js";
 import type { Toolbox } from "./toolbox.js";
 
-/** The history as the note store sees it. What the request has outside its items comes first, as message 0. */
+const TEXT = "input_text";
+const BLANK_REASONING = { type: "reasoning", summary: [], content: [{ type: "reasoning_text", text: " " }] };
+
+/** What the request has outside its items comes first, where its history has the instructions. */
 export function messagesOf(request: Fields): unknown[] {
   return [[request.instructions, request.previous_response_id, request.conversation], ...inputOf(request)];
 }
 
-/** Each item with its position. The items of one response count as the parts of one message. */
-function positioned(items: readonly unknown[]): (Position & { readonly item: Fields })[] {
-  let start = 0;
-  let wasModels = false;
-  return items.map((given, at) => {
-    const item = fieldsOf(given);
-    const isModels = isFromModel(item);
-    if (!isModels || !wasModels) start = at;
-    wasModels = isModels;
-    return { item, message: start + 1, part: at - start };
-  });
+/** Each item counts as a message, after one for the instructions. */
+export function readHistory(request: Fields, toolbox: Toolbox): History {
+  const format: HistoryFormat = {
+    textType: TEXT,
+    speakerOf,
+    read: (items) => [...callsOnServer(request), ...read(items.map(fieldsOf), toolbox)],
+    edit: (item, edits) => editItem(item, edits.get(WHOLE) ?? {}, toolbox),
+    say: (role, content) => ({ type: "message", role, content }),
+    answer: ({ id }, output, call) => ({ type: `${stringOf(fieldsOf(call).type)}_output`, call_id: id, output }),
+    supply: (items, demanded) => (demanded === "reasoning" ? withReasoning(items) : items),
+  };
+  return new History(format, [{ role: "system", content: request.instructions }, ...inputOf(request)]);
+}
+
+/** Whether the server holds items that the request only refers to. */
+export function refersToStored(request: Fields): boolean {
+  const isReference = ({ type, role }: Fields): boolean => (type ?? "item_reference") === "item_reference" && !role;
+  const { previous_response_id: previous, conversation, prompt } = request;
+  return Boolean(previous || conversation || prompt) || inputOf(request).map(fieldsOf).some(isReference);
+}
+
+function speakerOf(item: unknown): Speaker | undefined {
+  const { role, type } = fieldsOf(item);
+  if (role === "user" || role === "assistant") return role;
+  if (role === "system" || role === "developer") return (type ?? "message") === "message" ? "system" : undefined;
+  if (stringOf(type).endsWith("_output")) return "results";
+  return stringOf(type).endsWith("_call") ? "assistant" : undefined;
 }
 
 function isFromModel({ role, type }: Fields): boolean {
@@ -26,90 +48,71 @@ function isFromModel({ role, type }: Fields): boolean {
   return !stringOf(type).endsWith("_output") && type !== "mcp_approval_response";
 }
 
-export function readHistory(items: readonly unknown[], toolbox: Toolbox): PastItem[] {
+/** For each item, where its response starts. The model's items in a row are one response. */
+function responseStarts(items: readonly Fields[]): number[] {
+  let start = 0;
+  return items.map((item, at) => {
+    if (!isFromModel(item) || !isFromModel(items[at - 1] ?? { role: "user" })) start = at;
+    return start;
+  });
+}
+
+function read(items: readonly Fields[], toolbox: Toolbox): PastItem[] {
+  const starts = responseStarts(items);
+  const spoken = new Set(starts.filter((_, at) => items[at]?.type !== "reasoning" && !isSilent(items[at] as Fields)));
   const past: PastItem[] = [];
-  const all = positioned(items);
-  const spoken = new Set<number>();
-  for (const { item, message } of all) if (item.type !== "reasoning" && !isBlank(item)) spoken.add(message);
-  for (const { item, message, part } of all) {
-    const id = stringOf(item.call_id);
+  for (const [message, item] of items.entries()) {
+    const [id, part, turnStart] = [stringOf(item.call_id), WHOLE, starts[message] as number];
     if (isCall(item)) {
       const { toolName, input: text } = toolbox.read(item);
-      past.push({ type: "call", message, part, id, toolName, input: { text } });
+      past.push({ type: "call", message, part, turnStart, id, toolName, input: { text } });
     } else if (isResult(item)) {
-      past.push({ type: "result", message, part, id, text: textOf(item.output), takes: resultTakes(item) });
-    } else if (!spoken.has(message) && isBlank(item)) {
-      past.push({ type: "silence", message, part, isLast: message === all.at(-1)?.message });
-    }
+      const { output: content } = item;
+      past.push({ type: "result", message, part, id, text: textIn(content), content, takes: takenBy(item) });
+    } else if (id !== "") past.push({ type: "foreign-call", id });
+    else if (!spoken.has(turnStart) && isSilent(item)) past.push({ type: "silence", message, part });
   }
   return past;
 }
 
-function resultTakes({ output, caller }: Fields): "any-text" | "note" | "nothing" {
+function takenBy({ output, caller }: Fields): PastResult["takes"] {
   if (fieldsOf(caller).type === "program") return "nothing";
   if (typeof output === "string") return "any-text";
   if (!Array.isArray(output)) return "nothing";
   return output.every(isTextPart) ? "any-text" : "note";
 }
 
-function isTextPart(part: unknown): boolean {
-  return typeof fieldsOf(part).text === "string";
+function isSilent({ role, content }: Fields): boolean {
+  return role === "assistant" && isBlank(content);
 }
 
-function isBlank({ role, content }: Fields): boolean {
-  return role === "assistant" && listOf(content).every(isTextPart) && !/\S/.test(textOf(content));
-}
-
-export function editHistory(items: readonly unknown[], edits: Edits, toolbox: Toolbox): unknown[] {
-  const edited: unknown[] = [];
-  let replayed: Fields | undefined;
-  for (const [at, { item, message, part }] of positioned(items).entries()) {
-    const edit = edits.get(message)?.get(part);
-    if (edit?.asText === undefined) {
-      if (!edit?.isRemoved) edited.push(edit ? editItem(item, edit, toolbox) : items[at]);
-      continue;
-    }
-    const role = isCall(item) ? "assistant" : "user";
-    const before = canJoin(fieldsOf(edited.at(-1)), role, replayed)
-      ? textOf(fieldsOf(edited.pop()).content).trimEnd()
-      : "";
-    replayed = { type: "message", role, content: [before, edit.asText].filter(Boolean).join("\n") };
-    edited.push(replayed);
-  }
-  return edited;
-}
-
-/** Chat templates need the roles to alternate, so replayed text joins the message before it where it can. */
-function canJoin(last: Fields, role: "assistant" | "user", lastReplayed: Fields | undefined): boolean {
-  if (last.role !== role) return false;
-  return role === "assistant" ? listOf(last.content).every(isTextPart) : last === lastReplayed;
-}
-
-function editItem(item: Fields, edit: Edit, toolbox: Toolbox): Fields {
-  const { id, toolName, input, text, note } = edit;
+function editItem(item: Fields, edit: Edit, toolbox: Toolbox): Fields[] {
+  const { id, toolName, input, text, note, reminder, asText } = edit;
+  if (asText !== undefined) return asText === "" ? [] : [asMessage(item, asText)];
   const paired = id === undefined ? item : { ...item, call_id: id };
-  if (isResult(item)) return { ...paired, output: withNote(text ?? item.output, note) };
-  if (!isCall(item)) return { ...item, content: Array.isArray(item.content) ? [outputText(text ?? "")] : text };
-  if (toolName === undefined) return input === undefined ? paired : { ...paired, arguments: input };
-  const address = toolbox.named(toolName)?.address ?? { name: toolName.trim() };
-  return { ...paired, ...address, ...(input !== undefined && { arguments: input }) };
+  if (isResult(item))
+    return [{ ...paired, output: withText(text ?? item.output, { before: note, after: reminder }, TEXT) }];
+  if (!isCall(item)) return [{ ...item, content: Array.isArray(item.content) ? [outputText(text ?? "")] : text }];
+  const address = toolName !== undefined && (toolbox.named(toolName)?.address ?? { name: toolName.trim() });
+  return [
+    {
+      ...paired,
+      ...(address && { namespace: undefined, ...address }),
+      ...(input !== undefined && { arguments: input }),
+    },
+  ];
 }
 
-function withNote(output: unknown, note: string | undefined): unknown {
-  if (note === undefined) return output;
-  return Array.isArray(output) ? [{ type: "input_text", text: note }, ...output] : `${note}\n${stringOf(output)}`;
+function asMessage(item: Fields, text: string): Fields {
+  // A message that this joins must lose its id, since a server would take its own copy instead.
+  if (isCall(item)) return { type: "message", role: "assistant", content: text, id: undefined };
+  const pictures = listOf(item.output).filter((part) => !isTextPart(part));
+  return { type: "message", role: "user", content: pictures.length === 0 ? text : [{ type: TEXT, text }, ...pictures] };
 }
 
-/** The reminder joins the last item where it can. Some servers reject a user message after a result or another user's. */
-export function withReminder(request: Fields, reminder: string): Fields {
-  const text = `\n\n${reminder}`;
-  if (typeof request.input === "string") return { ...request, input: request.input + text };
-  const items = inputOf(request);
-  const last = fieldsOf(items.at(-1));
-  const key = isResult(last) ? "output" : "content";
-  const given = last[key];
-  const takesText = isResult(last) ? resultTakes(last) !== "nothing" : last.role === "user";
-  if (!takesText) return { ...request, input: [...items, { type: "message", role: "user", content: reminder }] };
-  const longer = Array.isArray(given) ? [...given, { type: "input_text", text }] : stringOf(given) + text;
-  return { ...request, input: items.with(-1, { ...last, [key]: longer }) };
+function withReasoning(given: readonly unknown[]): readonly unknown[] {
+  const items = given.map(fieldsOf);
+  const starts = responseStarts(items);
+  const lacks = (item: Fields, at: number): boolean => starts[at] === at && speakerOf(item) === "assistant";
+  return items.some(lacks) ? items.flatMap((item, at) => (lacks(item, at) ? [BLANK_REASONING, item] : [item])) : given;
 }

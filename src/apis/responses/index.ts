@@ -2,12 +2,12 @@ import { type Fields, offersHostedMcp } from "../http/fields.js";
 import type { Wire } from "../http/wire.js";
 import { ResponsesDecoder } from "./decoder.js";
 import { type Asked, ResponsesEncoder } from "./encoder.js";
-import { editHistory, messagesOf, readHistory, withReminder } from "./history.js";
+import { messagesOf, readHistory, refersToStored } from "./history.js";
 import { Links } from "./links.js";
 import { withPlainTools } from "./plain-tools.js";
-import { readRequest, withSchemas } from "./request.js";
-import { errorBody, inputOf } from "./shapes.js";
-import { callsOnServer, StoredResponses } from "./stored.js";
+import { readRequest, readTools, writeRequest } from "./request.js";
+import { errorBody } from "./shapes.js";
+import { StoredResponses } from "./stored.js";
 import { Toolbox } from "./toolbox.js";
 
 /** OpenAI's Responses API. Each wire has its own memory of the responses that it has changed. */
@@ -50,19 +50,15 @@ function wireFor(owner: string, links: Links, plainTools: boolean): Wire {
       // A background response is fetched or resumed by other routes, which would give it as the server has it.
       return isRequest && !given.background ? messagesOf(read(given).request) : undefined;
     },
-    readHistory(given) {
-      const { request, toolbox } = read(given);
-      return [...callsOnServer(request), ...readHistory(inputOf(request), toolbox)];
-    },
+    readHistory: (given) => readHistory(read(given).request, read(given).toolbox),
     readRequest: (given) => readRequest(given, read(given).toolbox),
-    writeRequest(given, { edits, schemaToSend }) {
+    readTools: (given) => readTools(read(given).toolbox),
+    isHistoryStored: (given) => refersToStored(read(given).request),
+    writeRequest(given, plan) {
       const { request, toolbox } = read(given);
-      const edited = edits.size > 0 ? { ...request, input: editHistory(inputOf(request), edits, toolbox) } : request;
-      const own = stored.withoutShadows(edited, request);
-      const offered = plainTools ? withPlainTools(own, toolbox) : own;
-      return schemaToSend ? withSchemas(offered, schemaToSend) : offered;
+      const own = stored.withoutShadows(plan ? writeRequest(request, plan) : request, request);
+      return plainTools ? withPlainTools(own, toolbox) : own;
     },
-    withReminder,
     decodeWhole(response, given) {
       const isFinished =
         Array.isArray(response.output) && response.status !== "queued" && response.status !== "in_progress";

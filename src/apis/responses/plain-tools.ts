@@ -1,7 +1,8 @@
 // The option `plainTools`: a request with nothing but plain functions, for a server that drops any other tool.
+
+import { plainName } from "../../request/plain-names.js";
 import { type Fields, fieldsOf, listOf, mapList, stringOf, withField } from "../http/fields.js";
-import { plainName } from "./plain-names.js";
-import { allowedTools, chosenTool } from "./request.js";
+import { allowedTools, chosenTool, describe } from "./request.js";
 import { holdsTools, type Offered, PLAIN_KEY, type Toolbox, textSchema } from "./toolbox.js";
 
 /** It returns the request itself when that is plain already. */
@@ -33,21 +34,14 @@ function plainTools(tools: unknown, toolbox: Toolbox): unknown {
   });
 }
 
-function asFunction(tool: Offered, { format, ...fields }: Fields, toolbox: Toolbox): Fields {
-  const texts = [tool.group?.description, fields.description, tool.isCustom && howToCall(fieldsOf(format))];
+function asFunction(tool: Offered, { format: _format, ...fields }: Fields, toolbox: Toolbox): Fields {
   return {
     ...fields,
     type: "function",
     name: toolbox.plainNameOf(tool),
-    description: texts.map(stringOf).filter(Boolean).join("\n\n"),
+    description: describe(tool, PLAIN_KEY),
     ...(tool.isCustom && { parameters: textSchema(PLAIN_KEY), strict: false }),
   };
-}
-
-/** A custom tool's description may forbid JSON, and its grammar may be all that tells of its format. */
-function howToCall({ syntax, definition }: Fields): string {
-  const how = `Here this tool is a function: put its whole raw text in the string "${PLAIN_KEY}".`;
-  return definition ? `${how} That text must follow this ${stringOf(syntax)} grammar:\n${stringOf(definition)}` : how;
 }
 
 function plainItem(item: Fields, toolbox: Toolbox): Fields {

@@ -1,5 +1,7 @@
+import { textIn } from "../../request/history/content.js";
 import type { TurnRequest } from "../../request/request.js";
-import { type Fields, fieldsOf, listOf, mapList, stringOf, withField } from "../http/fields.js";
+import { type DeclaredTool, plannedTools, type RequestPlan, sentName } from "../../request/view.js";
+import { type Fields, fieldsOf, listOf, mapList, stringOf, withField, withoutFields } from "../http/fields.js";
 import { holdsTools, type Offered, type Toolbox } from "./toolbox.js";
 
 export function readRequest(body: Fields, toolbox: Toolbox): Omit<TurnRequest, "steps"> {
@@ -42,15 +44,71 @@ export function allowedTools(entry: Fields, toolbox: Toolbox): Offered[] {
   return tool ? [tool] : [];
 }
 
-/** The request with each of its schemas replaced, or the request itself if none changes. */
-export function withSchemas(body: Fields, schemaToSend: (schema: unknown) => unknown): Fields {
-  const inTool = (tool: Fields): Fields =>
-    tool.type === "function" ? withField(tool, "parameters", schemaToSend(tool.parameters)) : inTools(tool);
-  const inTools = (holder: Fields): Fields => withField(holder, "tools", mapList(holder.tools, inTool));
-  const input = mapList(body.input, (item) => (holdsTools(item) ? inTools(item) : item));
-  const sent = withField(inTools(body), "input", input);
-  const text = fieldsOf(body.text);
-  const given = fieldsOf(text.format);
-  const format = withField(given, "schema", schemaToSend(given.schema));
-  return format === given ? sent : { ...sent, text: { ...text, format } };
+export function readTools(toolbox: Toolbox): DeclaredTool[] {
+  return toolbox.definitions.map(({ name, inputSchema }) => {
+    const tool = toolbox.named(name);
+    if (!tool) return { source: name, name };
+    const hasOwnAddress = tool.isCustom || tool.group !== undefined;
+    return { source: tool.fields, name, inputSchema, description: describe(tool, toolbox.textKey), hasOwnAddress };
+  });
+}
+
+/** What the model is told of a tool when it sees neither its namespace nor a custom tool's own format. */
+export function describe({ fields, group, isCustom }: Offered, textKey: string): string {
+  const texts = [group?.description, fields.description];
+  if (isCustom) {
+    // Its description may forbid JSON, and its grammar may be all that tells of its format.
+    const { syntax, definition } = fieldsOf(fields.format);
+    const grammar = definition
+      ? ` That text must follow this ${stringOf(syntax)} grammar:\n${stringOf(definition)}`
+      : "";
+    texts.push(`Here this tool is a function: put its whole raw text in the string "${textKey}".${grammar}`);
+  }
+  return texts.map(stringOf).filter(Boolean).join("\n\n");
+}
+
+export function writeRequest(body: Fields, plan: RequestPlan): Fields {
+  const [instructions, ...items] = plan.history.messages;
+  const { content } = fieldsOf(instructions);
+  const isSameInput = typeof body.input === "string" && items.length === 1 && fieldsOf(items[0]).content === body.input;
+  const withInput = isSameInput || (body.input === undefined && items.length === 0) ? body : { ...body, input: items };
+  const sent = content === body.instructions ? withInput : { ...withInput, instructions: textIn(content) };
+  if (plan.prompted) return withoutTools(sent, plan.prompted.grammar);
+  if (!plan.tools) return sent;
+  const input = mapList(sent.input, (item) => (holdsTools(item) ? withPlannedTools(item, plan) : item));
+  const offered = withField(withPlannedTools(sent, plan), "input", input);
+  return withField(offered, "tool_choice", plan.keepsChoice ? "auto" : renamed(body.tool_choice, plan));
+}
+
+function withoutTools(body: Fields, schema: unknown): Fields {
+  const bare = withoutFields(body, ["tools", "tool_choice", "parallel_tool_calls", "text"]);
+  const input = Array.isArray(body.input) ? body.input.filter((item) => !holdsTools(fieldsOf(item))) : body.input;
+  const text = withoutFields(fieldsOf(body.text), ["format"]);
+  const wanted = schema ? { ...text, format: { type: "json_schema", name: "reply", schema, strict: false } } : text;
+  return { ...bare, input, ...(Object.keys(wanted).length > 0 && { text: wanted }) };
+}
+
+/** `holder` is the request, a namespace, or an item that brings more tools. */
+function withPlannedTools(holder: Fields, plan: RequestPlan): Fields {
+  if (!Array.isArray(holder.tools)) return holder;
+  const leftOut = new Set(plan.tools?.filter(({ isLeftOut }) => isLeftOut).map(({ declared }) => declared.source));
+  const planned = plannedTools(holder.tools.map(fieldsOf), plan, (given, { name, inputSchema, declared }) => ({
+    ...given,
+    ...(name !== declared.name && { name }),
+    ...(inputSchema !== declared.inputSchema && given.type !== "custom" && { parameters: inputSchema }),
+  }));
+  const tools = planned.flatMap((tool) => {
+    if (tool.type !== "namespace") return leftOut.has(tool.type) ? [] : [tool];
+    const group = withPlannedTools(tool, plan);
+    return listOf(group.tools).length > 0 ? [group] : [];
+  });
+  return { ...holder, tools };
+}
+
+/** A tool choice, or an entry in its list, under the names that the server gets. */
+function renamed(given: unknown, plan: RequestPlan): unknown {
+  const choice = fieldsOf(given);
+  if (choice.type === "function" && !choice.namespace)
+    return { ...choice, name: sentName(stringOf(choice.name), plan) };
+  return choice.tools ? { ...choice, tools: listOf(choice.tools).map((one) => renamed(one, plan)) } : given;
 }

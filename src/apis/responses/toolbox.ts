@@ -1,8 +1,8 @@
 // The tools of one request. The API names a tool by two fields, and the pipeline by one.
 import type { ToolCall, ToolDefinition } from "../../base/tool.js";
 import { resolveName } from "../../calls/names/names.js";
+import { plainNames } from "../../request/plain-names.js";
 import { type Fields, fieldsOf, listOf, parseFields, stringOf } from "../http/fields.js";
-import { plainNames } from "./plain-names.js";
 
 export interface Offered {
   /** As the request declares it. */
@@ -55,7 +55,7 @@ export class Toolbox {
     for (const group of tools.filter(({ type }) => type === "namespace")) {
       for (const tool of listOf(group.tools)) this.add(fieldsOf(tool), group);
     }
-    this.plainNames = isPlain ? plainNames(this.offered) : new Map();
+    this.plainNames = isPlain ? plainNamesOf(this.offered) : new Map();
     this.byPlainName = new Map([...this.plainNames].map(([tool, name]) => [name, tool]));
     const builtIn = [...this.builtIn].filter((name) => !this.byToolName.has(name)).map((name) => ({ name }));
     this.definitions = [...this.offered.map((tool) => this.definitionOf(tool)), ...builtIn];
@@ -163,6 +163,14 @@ export class Toolbox {
       : { inputSchema: fields.parameters ?? NO_PARAMETERS };
     return { name, namespace, ...takes };
   }
+}
+
+/** A tool outside a namespace keeps its own name. */
+function plainNamesOf(tools: readonly Offered[]): Map<Offered, string> {
+  const namesOf = (isGrouped: boolean): string[] =>
+    tools.filter(({ group }) => Boolean(group) === isGrouped).map(({ toolName }) => toolName);
+  const names = plainNames(namesOf(true), namesOf(false));
+  return new Map(tools.map((tool) => [tool, names.get(tool.toolName) ?? tool.toolName]));
 }
 
 function addressKey(namespace: unknown, name: unknown): string {

@@ -1,7 +1,8 @@
 import type { ToolDefinition } from "../../base/tool.js";
+import type { NextRequest } from "../../driver/ask-again.js";
 import type { Part } from "../../driver/parts.js";
 import { wholeText } from "../../driver/whole.js";
-import type { AskCause, RepairEvent } from "../../events/event.js";
+import type { RepairEvent } from "../../events/event.js";
 import type { ToolRepairOptions } from "../../options.js";
 import { DryRun, PARSED_NEEDS, type Played, type PlayedCall } from "../dry-run.js";
 import { type Reason, reasonsInEvent, reasonsInText } from "./reasons.js";
@@ -46,7 +47,7 @@ export interface Explanation {
   readonly calls: readonly ExplainedCall[];
   readonly answer?: ExplainedAnswer;
   /** Present when a second request would be sent, with the words that end it. */
-  readonly askAgain: { readonly reason: AskCause; readonly reminder: string } | undefined;
+  readonly askAgain: { readonly reason: NextRequest["cause"]; readonly reminder: string } | undefined;
   /** What is left of a reply for the user to read, less any text that waits for the second request. */
   readonly text: string | undefined;
   readonly reasons: readonly Reason[];

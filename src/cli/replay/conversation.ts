@@ -128,7 +128,14 @@ function firstRunsIn(
     const place = { message: at, part, id };
     const step: Step = {
       call: { type: "call", ...place, toolName, input: { text: "" } },
-      result: { type: "result", ...place, text: result.text, isError: result.isError, takes: "nothing" },
+      result: {
+        type: "result",
+        ...place,
+        text: result.text,
+        content: result.text,
+        isError: result.isError,
+        takes: "nothing",
+      },
     };
     if (toolsThatRan([step]).size > 0) runs.set(toolName, step);
   }

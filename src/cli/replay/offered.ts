@@ -1,7 +1,7 @@
 import { type Fields, fieldsOf, listOf, stringOf } from "../../apis/http/fields.js";
 import type { Wire } from "../../apis/http/wire.js";
 import type { ToolDefinition } from "../../base/tool.js";
-import { turnRequestOf } from "../../hosts/ai-sdk/request.js";
+import { viewOf } from "../../hosts/ai-sdk/request.js";
 import type { Model, Params } from "../../hosts/ai-sdk/shapes.js";
 import type { TurnRequest } from "../../request/request.js";
 import { opened, type Saved } from "./saved.js";
@@ -39,6 +39,6 @@ function sdkOffer({ toolChoice: choice = "auto", ...body }: Fields, entries: rea
   const tools = named.map(({ name, inputSchema, parameters }) => ({ name, inputSchema: inputSchema ?? parameters }));
   const toolChoice = typeof choice === "string" ? { type: choice } : fieldsOf(choice);
   const params = { ...body, prompt: [], tools, toolChoice } as unknown as Params;
-  const { steps: _, ...offer } = turnRequestOf(params, { modelId: stringOf(body.model) } as Model);
+  const { steps: _, ...offer } = viewOf(params, { modelId: stringOf(body.model) } as Model).request;
   return offer;
 }

@@ -1,7 +1,8 @@
 // Plays one saved reply, and says what became of each call in it.
 import { findTool } from "../../calls/draft.js";
+import type { NextRequest } from "../../driver/ask-again.js";
 import type { CallEnd } from "../../driver/parts.js";
-import type { AskCause, RepairEvent } from "../../events/event.js";
+import type { RepairEvent } from "../../events/event.js";
 import type { Settings, ToolRepairOptions } from "../../options.js";
 import type { Step } from "../../request/history/past.js";
 import type { TurnRequest } from "../../request/request.js";
@@ -30,7 +31,7 @@ export interface ReplayedTurn {
   /** The model tried to call, or said nothing, and no call came of it. */
   readonly isLost: boolean;
   /** Why the request would have been sent again. */
-  readonly askCause: AskCause | undefined;
+  readonly askCause: NextRequest["cause"] | undefined;
   readonly text: { readonly before: string; readonly after: string };
 }
 

@@ -4,7 +4,7 @@ import { type Fields, fieldsOf, listOf, stringOf, textOf } from "../../apis/http
 import { finishOf } from "../../driver/finish.js";
 import type { Part } from "../../driver/parts.js";
 import { wholeText } from "../../driver/whole.js";
-import { readHistory as readSdkHistory } from "../../hosts/ai-sdk/history.js";
+import { readItems as readSdkHistory } from "../../hosts/ai-sdk/history.js";
 import { CallTexts } from "../../hosts/pi/call-texts.js";
 import type { CallBlock } from "../../hosts/pi/host.js";
 import type { PastResult } from "../../request/history/past.js";
@@ -71,7 +71,7 @@ export function resultsIn(message: Fields): Pick<PastResult, "id" | "text" | "is
   const wire = message.role === "tool" ? WIRES.chat : WIRES.messages;
   const items = hasBlock(message, ["tool-result"])
     ? readSdkHistory([message])
-    : wire.readHistory({ messages: [message] });
+    : wire.readHistory({ messages: [message] }).items;
   return items.filter((item) => item.type === "result");
 }
 

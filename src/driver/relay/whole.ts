@@ -20,12 +20,15 @@ export async function relayWhole<Body>(
     reply.failure ? [[failureFinish(reply.failure)]] : decode(reply.body);
   const choices: Part[][] = [];
   let isUntouched = false;
-  for (const given of partsOf(first)) {
+  const waiting = [...partsOf(first)];
+  for (const given of waiting) {
     const turn = exchange.newTurn();
     let ending: ResponseEnding = await answered(driveWhole(turn, given), exchange.validate);
     let parts = [...ending.parts];
     while (ending.ask) {
-      const [again = []] = partsOf(await askAgain(exchange, ending.ask.reminder));
+      const [again = [], ...otherChoices] = partsOf(await askAgain(exchange, ending.ask.reminder));
+      // The reply to an adapted request is the first one, so it brings all the choices that were asked for.
+      if (first.failure && ending.ask.cause === "adapted") waiting.push(...otherChoices);
       ending = await answered(driveWhole(turn, again), exchange.validate);
       parts = parts.concat(ending.parts);
     }

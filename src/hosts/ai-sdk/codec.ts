@@ -53,6 +53,11 @@ export function failureIn(body: unknown): unknown {
   );
 }
 
+/** Ollama names itself in the fingerprint of a chat completion. */
+export function serverNameIn(body: unknown): string | undefined {
+  return isRecord(body) && typeof body.system_fingerprint === "string" ? body.system_fingerprint : undefined;
+}
+
 export function decodeFinish(frame: Finished & Partial<Pick<GenerateResult, "response">>, said?: unknown): FinishPart {
   const { finishReason, usage, providerMetadata = {} } = frame;
   const { unified = "", raw = "" } =

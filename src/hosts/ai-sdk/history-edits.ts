@@ -1,89 +1,110 @@
-import { parseStrict } from "../../json/value.js";
-import { planEdits } from "../../request/history/edits.js";
-import { type Edit, type Edits, stepsIn, WHOLE } from "../../request/history/past.js";
-import { isToolReference, readHistory } from "./history.js";
-import type { Metadata as Fields } from "./shapes.js";
+// How the SDK writes its messages.
+import { isRecord, mapChanged, parseStrict } from "../../json/value.js";
+import {
+  type HostFields,
+  isBlank,
+  isTextPart,
+  joinContents,
+  partsOf,
+  withText,
+} from "../../request/history/content.js";
+import { type Demanded, History, type HistoryFormat, type Speaker } from "../../request/history/history.js";
+import { type Edit, type MessageEdits, WHOLE } from "../../request/history/past.js";
+import { PLACEHOLDER_SIGNATURE } from "../../request/signature.js";
+import { optionsOf, outputText, readItems } from "./history.js";
 
-/**
- * A `prepareStep` function that shows the model its repair notes. It is for the hook without the middleware,
- * which does this itself.
- */
-export function repairNotes<Message>({ messages }: { messages: Message[] }): { messages: Message[] } | undefined {
-  const items = readHistory(messages);
-  const edits = planEdits(items, stepsIn(items), { modelId: "", notes: true, mends: false, replaysText: false });
-  return edits.size === 0 ? undefined : { messages: editHistory(messages, edits) as Message[] };
+/** `builtIn` names the tools that a provider defines. */
+export function sdkHistory(messages: readonly unknown[], builtIn?: ReadonlySet<unknown>): History {
+  const format: HistoryFormat = {
+    edit,
+    speakerOf,
+    read: (all) => readItems(all, builtIn),
+    say: (role, text) => ({ role, content: role === "system" ? text : [{ type: "text", text }] }),
+    answer: ({ id, toolName }, text) => ({ role: "tool", content: [errorResult(id, toolName, text)] }),
+    supply: (all, demanded) =>
+      mapChanged(all, (one) => (isRecord(one) && one.role === "assistant" ? supply(one, demanded) : one)),
+  };
+  return new History(format, messages);
 }
 
-/** Only the messages that change are copied. */
-export function editHistory(messages: readonly unknown[], edits: Edits): unknown[] {
-  return messages.flatMap((message, at) => {
-    const inMessage = edits.get(at);
-    if (!inMessage) return [message];
-    const { content, ...rest } = message as Fields & { content: Fields[] };
-    const whole = inMessage.get(WHOLE);
-    if (whole?.isRemoved) return [];
-    if (whole)
-      return {
-        ...rest,
-        content: [...content.filter(({ type }) => type !== "text"), { type: "text", text: whole.text }],
-      };
-    const parts = content.map((item, part) => editPart(item, inMessage.get(part)));
-    if (rest.role !== "tool") return { ...rest, content: parts };
-    // A result that is replayed as text becomes the user's.
-    const results = parts.filter(({ type }) => type !== "text");
-    const texts = parts.flatMap(({ type, text }) => (type === "text" ? [text] : []));
+export function errorResult(toolCallId: string, toolName: string, value: string): HostFields {
+  return { type: "tool-result", toolCallId, toolName, output: { type: "error-text", value } };
+}
+
+function speakerOf(message: unknown): Speaker | undefined {
+  const role = isRecord(message) ? message.role : undefined;
+  return role === "tool" ? "results" : (role as Speaker | undefined);
+}
+
+function edit(message: HostFields, edits: MessageEdits): HostFields[] {
+  const given = message.content as HostFields[];
+  const whole = edits.get(WHOLE);
+  if (whole)
     return [
-      ...(results.length > 0 ? [{ ...rest, content: results }] : []),
-      ...(texts.length > 0 ? [{ role: "user", content: [{ type: "text", text: texts.join("\n") }] }] : []),
+      { ...message, content: [...given.filter((part) => !isTextPart(part)), { type: "text", text: whole.text }] },
     ];
-  });
+  let content: unknown = [];
+  const words: HostFields[] = [];
+  for (const [at, part] of given.entries()) {
+    const inPart = edits.get(at);
+    const text = [{ type: "text", text: inPart?.asText }];
+    if (inPart?.asText === undefined) (content as unknown[]).push(editPart(part, inPart));
+    else if (message.role === "tool") words.push({ role: "user", content: [...text, ...filesIn(part.output)] });
+    else content = joinContents(content, text, "\n");
+  }
+  return partsOf(content).length > 0 ? [{ ...message, content }, ...words] : words;
 }
 
-function editPart(item: Fields, edit: Edit | undefined): Fields {
-  if (!edit) return item;
-  const { id = item.toolCallId, toolName = item.toolName, input, asText } = edit;
-  if (asText !== undefined) return { type: "text", text: asText };
-  const named = { ...item, toolCallId: id, toolName };
-  if (item.type === "tool-result") return { ...named, output: editOutput(item.output as Fields, edit) };
+function editPart(part: HostFields, edit: Edit | undefined): HostFields {
+  if (!edit) return part;
+  const { id = part.toolCallId, toolName = part.toolName, input } = edit;
+  const named = { ...part, toolCallId: id, toolName };
+  if (part.type === "tool-result") return { ...named, output: editOutput(part.output as HostFields, edit) };
   return input === undefined ? named : { ...named, input: parseStrict(input) };
 }
 
-function editOutput(output: Fields, { text, note }: Edit): Fields {
-  const { type, value } = output;
-  const isError = type === "error-text" || type === "error-json";
-  if (text !== undefined) return { ...output, type: isError ? "error-text" : "text", value: text };
-  if (note === undefined) return output;
-  if (type === "content") return { ...output, value: [{ type: "text", text: note }, ...(value as unknown[])] };
-  if (type === "execution-denied") return { ...output, reason: `${note}\n${output.reason ?? "The call was denied."}` };
-  return asText(output, (own) => `${note}\n${own}`);
+function editOutput(output: HostFields, { text, note, reminder }: Edit): HostFields {
+  if (text === undefined && note === undefined && reminder === undefined) return output;
+  const added = { before: note, after: reminder };
+  const { type, value, reason } = output;
+  if (type === "execution-denied") return { ...output, reason: withText(reason ?? outputText(output), added) };
+  if (type === "content" && text === undefined) return { ...output, value: withText(value, added) };
+  // A JSON result becomes text so that it can take more.
+  const asText = String(type).startsWith("error") ? "error-text" : "text";
+  return { ...output, type: asText, value: withText(text ?? outputText(output), added) };
 }
 
-/** A JSON result becomes text so that it can take more. */
-function asText(output: Fields, change: (text: string) => string): Fields {
-  const { type, value } = output;
-  const text = type === "json" || type === "error-json" ? (JSON.stringify(value) ?? "null") : String(value);
-  return { ...output, type: String(type).startsWith("error") ? "error-text" : "text", value: change(text) };
+/** The pictures and files of a result, as parts of a user's message. Each version of the SDK has its own names for them. */
+function filesIn(output: unknown): HostFields[] {
+  const items = isRecord(output) && output.type === "content" ? partsOf(output.value).filter(isRecord) : [];
+  return items.flatMap(({ type, url, ...file }) => {
+    const data = file.data ?? (typeof url === "string" ? new URL(url) : undefined);
+    const mediaType = file.mediaType ?? (type === "image-url" ? "image/*" : "application/octet-stream");
+    return data === undefined ? [] : [{ ...file, type: "file", data, mediaType }];
+  });
 }
 
-/** The reminder joins the last message where it can. Some servers reject a user message after a result or another user's. */
-export function withReminder(prompt: readonly unknown[], reminder: string): unknown[] {
-  const last = prompt.at(-1) as Fields | undefined;
-  const content = (Array.isArray(last?.content) ? last.content : []) as Fields[];
-  const item = content.at(-1);
-  const withContent = (parts: Fields[]): unknown[] => prompt.with(-1, { ...last, content: parts });
-  if (last?.role === "user" && item?.type === "text")
-    return withContent(content.with(-1, { ...item, text: `${item.text}\n\n${reminder}` }));
-  if (last?.role === "user") return withContent([...content, { type: "text", text: reminder }]);
-  const output =
-    last?.role === "tool" && item?.type === "tool-result" ? remindedOutput(item.output as Fields, reminder) : undefined;
-  if (output) return withContent(content.with(-1, { ...item, output }));
-  return [...prompt, { role: "user", content: [{ type: "text", text: reminder }] }];
+function supply(message: HostFields, demanded: Demanded): HostFields {
+  const parts = partsOf(message.content).filter(isRecord);
+  const firstCall = parts.findIndex(({ type }) => type === "tool-call");
+  if (demanded === "reasoning") {
+    const hasReasoning = parts.some(({ type, text }) => type === "reasoning" && text !== "");
+    return hasReasoning ? message : { ...message, content: [{ type: "reasoning", text: " " }, ...parts] };
+  }
+  const call = parts[firstCall];
+  if (!call) return message;
+  if (demanded === "content") {
+    // `@ai-sdk/openai-compatible` writes null for no text, and copies these options onto the message.
+    return isBlank(parts.filter(isTextPart)) ? withOption(message, "openaiCompatible", { content: "" }) : message;
+  }
+  if (optionsOf(call.providerOptions).some(({ thoughtSignature }) => thoughtSignature)) return message;
+  return {
+    ...message,
+    content: parts.with(firstCall, withOption(call, "google", { thoughtSignature: PLACEHOLDER_SIGNATURE })),
+  };
 }
 
-function remindedOutput(output: Fields, reminder: string): Fields | undefined {
-  const { type, value } = output;
-  if (type === "execution-denied")
-    return { ...output, reason: `${output.reason ?? "The call was denied."}\n\n${reminder}` };
-  if (!Array.isArray(value) || type !== "content") return asText(output, (own) => `${own}\n\n${reminder}`);
-  return value.some(isToolReference) ? undefined : { ...output, value: [...value, { type: "text", text: reminder }] };
+export function withOption<Holder extends object>(holder: Holder, provider: string, option: HostFields): Holder {
+  const { providerOptions: given } = holder as { providerOptions?: Record<string, HostFields> };
+  return { ...holder, providerOptions: { ...given, [provider]: { ...given?.[provider], ...option } } };
 }

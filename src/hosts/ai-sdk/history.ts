@@ -1,58 +1,62 @@
+// Reads a model's prompt, or the messages that a user passes.
 import type { ToolDefinition } from "../../base/tool.js";
 import { isRecord } from "../../json/value.js";
-import { type PastItem, type PastResult, type Position, stepsIn, WHOLE } from "../../request/history/past.js";
+import { type HostFields, isTextPart, textIn } from "../../request/history/content.js";
+import { type ItemPlace, type PastItem, type PastResult, stepsIn, WHOLE } from "../../request/history/past.js";
 import { withSwitchedOff } from "../../request/switched-off.js";
-import { type Metadata as Fields, recordIn } from "./shapes.js";
+import { recordIn } from "./shapes.js";
 
 /** The offered tools, and with no schema those that ran in these messages and have since been switched off. */
 export function knownTools(tools: readonly ToolDefinition[], messages: readonly unknown[]): readonly ToolDefinition[] {
-  return withSwitchedOff(tools, stepsIn(readHistory(messages)));
+  return withSwitchedOff(tools, stepsIn(readItems(messages)));
 }
 
-/** Reads a model's prompt, or the messages that a user passes. */
-export function readHistory(messages: readonly unknown[]): PastItem[] {
+/** What decides whether a result is read by code, which text of ours would break. */
+interface Readers {
+  /** The tools that a provider defines. Its package parses their results. */
+  readonly builtIn: ReadonlySet<unknown>;
+  /** The calls that the model's own script made. */
+  readonly scripted: Set<string>;
+}
+
+export function readItems(messages: readonly unknown[], builtIn: ReadonlySet<unknown> = new Set()): PastItem[] {
   const items: PastItem[] = [];
-  const readByCode = new Set<unknown>();
+  const readers: Readers = { builtIn, scripted: new Set() };
   for (const [message, fields] of messages.entries()) {
     if (!isRecord(fields) || !Array.isArray(fields.content)) continue;
     for (const [part, item] of fields.content.entries()) {
-      const read = isRecord(item) && readPart(item, fields.role, { message, part }, readByCode);
+      const read = isRecord(item) && readPart(item, fields.role, { message, part }, readers);
       if (read) items.push(read);
     }
     if (fields.role === "assistant" && fields.content.every(isSilent))
-      items.push({ type: "silence", message, part: WHOLE, isLast: message === messages.length - 1 });
+      items.push({ type: "silence", message, part: WHOLE });
   }
   return items;
 }
 
-/** `readByCode` holds the ids of calls whose results go to the model's own script, which a note would break. */
 function readPart(
-  item: Fields,
+  item: HostFields,
   role: unknown,
-  { message, part }: Position,
-  readByCode: Set<unknown>,
+  { message, part }: ItemPlace,
+  readers: Readers,
 ): PastItem | undefined {
   const { type, toolCallId, toolName, input: value, providerExecuted, providerOptions } = item;
   const id = String(toolCallId);
-  if (type === "tool-result" && role === "tool")
-    return new Result(message, part, id, item.output, readByCode.delete(id));
-  if (type !== "tool-call" || providerExecuted) return undefined;
-  if (isReadByCode(item)) readByCode.add(id);
-  return {
-    type: "call",
-    message,
-    part,
-    id,
-    toolName: String(toolName),
-    input: { value },
-    record: recordIn(providerOptions),
-  };
+  if (type === "tool-result" && role === "tool") {
+    const isForCode = readers.scripted.delete(id) || readers.builtIn.has(toolName);
+    return new SdkResult(message, part, id, item.output, isForCode);
+  }
+  if (type !== "tool-call") return undefined;
+  if (providerExecuted) return { type: "foreign-call", id };
+  if (isScripted(item)) readers.scripted.add(id);
+  const record = recordIn(providerOptions);
+  return { type: "call", message, part, id, toolName: String(toolName), input: { value }, record };
 }
 
 /** Few results are looked into, and a JSON one is costly to write, so that is done only on demand. */
-class Result implements PastResult {
+class SdkResult implements PastResult {
   readonly type = "result";
-  private readonly output: Fields;
+  private readonly output: HostFields;
 
   constructor(
     readonly message: number,
@@ -68,11 +72,16 @@ class Result implements PastResult {
     return this.output.type === "error-text" || this.output.type === "error-json";
   }
 
+  get isDenied(): boolean {
+    return this.output.type === "execution-denied";
+  }
+
+  get content(): unknown {
+    return this.output.value;
+  }
+
   get text(): string {
-    const { type, value, reason } = this.output;
-    if (type === "json" || type === "error-json") return JSON.stringify(value) ?? "null";
-    if (!Array.isArray(value)) return String(value ?? reason ?? "");
-    return value.flatMap((item) => (isRecord(item) && item.type === "text" ? [item.text] : [])).join("\n");
+    return outputText(this.output);
   }
 
   get takes(): PastResult["takes"] {
@@ -80,22 +89,28 @@ class Result implements PastResult {
     if (this.isForCode && !this.isError) return "nothing";
     if (type === "json" || type === "error-json") return "any-text";
     if (type === "text" || type === "error-text") return typeof value === "string" ? "any-text" : "nothing";
-    if (type !== "content" || !Array.isArray(value)) return type === "execution-denied" ? "note" : "nothing";
+    if (type !== "content" || !Array.isArray(value)) return this.isDenied ? "note" : "nothing";
     if (value.some(isToolReference)) return "nothing";
-    return value.every((item) => isRecord(item) && item.type === "text") ? "any-text" : "note";
+    return value.every(isTextPart) ? "any-text" : "note";
   }
 }
 
-function optionsOf(providerOptions: unknown): Fields[] {
+export function outputText({ type, value, reason }: HostFields): string {
+  if (type === "json" || type === "error-json") return JSON.stringify(value) ?? "null";
+  if (type === "execution-denied") return reason ? `The call was denied: ${reason}` : "The call was denied.";
+  return textIn(value);
+}
+
+export function optionsOf(providerOptions: unknown): HostFields[] {
   return isRecord(providerOptions) ? Object.values(providerOptions).filter(isRecord) : [];
 }
 
-function isReadByCode({ providerOptions }: Fields): boolean {
+function isScripted({ providerOptions }: HostFields): boolean {
   return optionsOf(providerOptions).some(({ caller }) => isRecord(caller) && caller.type !== "direct");
 }
 
 /** Anthropic takes no text beside one. */
-export function isToolReference(item: unknown): boolean {
+function isToolReference(item: unknown): boolean {
   return isRecord(item) && optionsOf(item.providerOptions).some(({ type }) => type === "tool-reference");
 }
 

@@ -1,4 +1,5 @@
 // Which options hold for one request: the middleware's, those of another layer of ours, and the request's own.
+import { BoundedCache } from "../../base/cache.js";
 import { checkOptions, optionError } from "../../base/option-checks.js";
 import { isRecord } from "../../json/value.js";
 import { OPTION_CHECKS, type ToolRepairOptions } from "../../options.js";
@@ -17,22 +18,56 @@ export interface Layer {
 
 const TWO_LAYERS =
   "This model is wrapped in toolRepair() twice. Each call is judged once, and where both layers set an option, the outer one wins.";
+const MAX_VARIANTS = 64;
 /** They hold functions or regular expressions. */
 const NOT_DATA = ["onRepair", "rules", "profiles"];
 
 /** The pipeline for a request, and this layer's part in it. */
 export function joinLayers(own: Pipeline, params: Params): { pipeline: Pipeline; layer: Layer } {
-  const { options, reporter, observe } = own.settings;
+  const { reporter, observe } = own.settings;
   // A layer that only observes changes nothing, so it has no other to agree with.
   const outer = observe ? undefined : layerIn(params);
   if (outer) {
     outer.hasStoodDown = true;
     reporter.warn(TWO_LAYERS);
   }
-  const overrides = [outer?.options, requestOptions(params)].filter((one) => one !== undefined);
-  const pipeline = overrides.length > 0 ? new Pipeline(overrides.reduce(merged, options), {}, reporter.warned) : own;
+  const pipeline = forRequest(outer ? under(outer.options, own) : own, requestOptions(params));
   const given = outer ? asGivenTo(outer, params) : params;
   return { pipeline, layer: { options: pipeline.settings.options, given, hasStoodDown: false } };
+}
+
+/** The pipelines that have been made from one: by an outer layer's options, and by the text of a request's. */
+const variants = new WeakMap<Pipeline, { byLayer: WeakMap<object, Pipeline>; byRequest: BoundedCache<Pipeline> }>();
+
+function variantsOf(base: Pipeline): NonNullable<ReturnType<typeof variants.get>> {
+  const known = variants.get(base) ?? {
+    byLayer: new WeakMap(),
+    byRequest: new BoundedCache({ maxSize: MAX_VARIANTS }),
+  };
+  variants.set(base, known);
+  return known;
+}
+
+function under(outer: ToolRepairOptions, base: Pipeline): Pipeline {
+  const { byLayer } = variantsOf(base);
+  const pipeline = byLayer.get(outer) ?? overridden(base, outer);
+  byLayer.set(outer, pipeline);
+  return pipeline;
+}
+
+function forRequest(base: Pipeline, given: ToolRepairOptions | undefined): Pipeline {
+  if (!given) return base;
+  // Tags may differ on every request.
+  const { tags, ...overrides } = given;
+  const key = JSON.stringify(overrides, (_key, value) => (value instanceof RegExp ? String(value) : value));
+  const { byRequest } = variantsOf(base);
+  const pipeline = byRequest.get(key) ?? overridden(base, overrides);
+  byRequest.set(key, pipeline);
+  return tags ? pipeline.withTags({ ...base.settings.options.tags, ...tags }) : pipeline;
+}
+
+function overridden({ settings }: Pipeline, overrides: ToolRepairOptions): Pipeline {
+  return new Pipeline(merged(settings.options, overrides), {}, settings.reporter.warned);
 }
 
 /**
@@ -55,10 +90,10 @@ function layerIn({ prompt }: Params): Layer | undefined {
 
 /** The request without what the outer layer changed for the model's sake. */
 function asGivenTo({ given }: Layer, params: Params): Params {
-  const { tools: originals = [], responseFormat, includeRawChunks } = given;
+  const { tools: originals = [], includeRawChunks } = given;
   const byName = new Map(originals.map((tool) => [tool.name, tool]));
   const tools = params.tools?.map((tool) => byName.get(tool.name) ?? tool) ?? [];
-  return { ...params, tools, includeRawChunks, ...(responseFormat && { responseFormat }) };
+  return { ...params, tools, includeRawChunks };
 }
 
 /** Only the request's own are read. Those on a message or a part may have come back from a browser. */

@@ -4,11 +4,13 @@ import { relayStream } from "../../driver/relay/stream.js";
 import { relayWhole } from "../../driver/relay/whole.js";
 import type { ToolRepairOptions } from "../../options.js";
 import { Pipeline } from "../../pipeline.js";
+import { AdaptationMemory } from "../../request/adaptations/memory.js";
+import { Attempts } from "../../request/attempts.js";
 import { SDK_NEEDS } from "./codec.js";
-import { withReminder } from "./history-edits.js";
 import { joinLayers, type Layer, withLayer } from "./layers.js";
 import { origins } from "./origins.js";
-import { isSentOnce, paramsToSend, turnRequestOf } from "./request.js";
+import { isSentOnce, viewOf, writeRequest } from "./request.js";
+import { needsRawChunks, serverOf } from "./server.js";
 import type { GenerateResult, Model, Params, StreamResult } from "./shapes.js";
 import { type SpanListener, spanListener } from "./span.js";
 import { SdkStreamCodec } from "./stream-codec.js";
@@ -28,22 +30,29 @@ export interface ToolRepairMiddleware {
   wrapStream<Result>(call: Call & { doStream: () => PromiseLike<Result> }): Promise<Result>;
 }
 
-/** One request on its way through the middleware. */
-interface Passage {
+/** What `transformParams` has worked out about a request. */
+interface PlannedCall {
   readonly pipeline: Pipeline;
   readonly layer: Layer;
+  /** Absent after a fault of ours, when the request goes on as it came. */
+  readonly attempts?: Attempts | undefined;
+}
+
+/** One request on its way through the middleware. */
+interface Passage extends PlannedCall {
   readonly model: Model;
   readonly sent: Params;
   /** Puts an event on the span of the model call, if it is traced. */
   readonly span: SpanListener | undefined;
 }
 
-/** Middleware that repairs tool calls, gives a failed turn a second chance, and tells the model what it fixed. */
+/** Middleware that makes tool calls work: it repairs them, asks again for lost ones, and adapts a refused request. */
 export function toolRepair(options: ToolRepairOptions = {}): ToolRepairMiddleware {
   const own = new Pipeline(options);
-  const passages = new WeakMap<object, Pick<Passage, "pipeline" | "layer">>();
+  const memory = new AdaptationMemory();
+  const planned = new WeakMap<object, PlannedCall>();
   const passageOf = ({ params, model }: Call): Passage => ({
-    ...(passages.get(params) ?? joinLayers(own, params as Params)),
+    ...(planned.get(params) ?? joinLayers(own, params as Params)),
     model: model as Model,
     sent: params as Params,
     span: spanListener(),
@@ -53,10 +62,11 @@ export function toolRepair(options: ToolRepairOptions = {}): ToolRepairMiddlewar
     specificationVersion: "v3",
 
     async transformParams({ params, model }) {
-      const { pipeline, layer } = joinLayers(own, params as Params);
-      const toSend = edited(params as Params, pipeline, model as Model);
-      const sent = own.settings.observe ? toSend : withLayer(toSend, layer);
-      passages.set(sent, { pipeline, layer });
+      const call = joinLayers(own, params as Params);
+      const { attempts, toSend } = firstAttempt(call, model as Model, memory);
+      // In the prompted form, a layer further in sees no tools, so it can't take this one's place.
+      const sent = own.settings.observe || attempts?.plan.prompted ? toSend : withLayer(toSend, call.layer);
+      planned.set(sent, { ...call, attempts });
       return sent as typeof params;
     },
 
@@ -70,12 +80,19 @@ export function toolRepair(options: ToolRepairOptions = {}): ToolRepairMiddlewar
   };
 }
 
-function edited(params: Params, pipeline: Pipeline, model: Model): Params {
+function firstAttempt(
+  { pipeline: { settings }, layer: { given } }: PlannedCall,
+  model: Model,
+  memory: AdaptationMemory,
+): { attempts?: Attempts; toSend: Params } {
   try {
-    return { ...paramsToSend(params, pipeline, model) };
+    const attempts = new Attempts(viewOf(given, model), settings, serverOf(given, model, memory));
+    const toSend = writeRequest(given, attempts.plan, model);
+    const needsRaw = !settings.observe && needsRawChunks(given, model, attempts);
+    return { attempts, toSend: needsRaw ? { ...toSend, includeRawChunks: true } : toSend };
   } catch (error) {
-    pipeline.settings.reporter.fault(error, model.modelId);
-    return { ...params };
+    settings.reporter.fault(error, model.modelId);
+    return { toSend: { ...given } };
   }
 }
 
@@ -111,14 +128,17 @@ async function stream(passage: Passage, doStream: () => PromiseLike<StreamResult
 }
 
 function exchangeFor<Body>(
-  { pipeline, layer, model, sent, span }: Passage,
+  { pipeline, layer: { given }, attempts, model, sent, span }: Passage,
   holds: HostNeeds["holds"],
   send: (params: Params) => PromiseLike<Body>,
 ): Exchange<Body> {
-  const needs = { ...SDK_NEEDS, holds, isRequestFixed: isSentOnce(layer.given) };
+  const needs = { ...SDK_NEEDS, holds, isRequestFixed: !attempts || isSentOnce(given) };
+  const { request } = attempts?.view ?? viewOf(given, model);
+  const next = (): Params =>
+    attempts ? { ...writeRequest(given, attempts.plan, model), includeRawChunks: sent.includeRawChunks } : sent;
   return {
-    newTurn: () => pipeline.turn(turnRequestOf(layer.given, model), needs, span),
-    resend: async (reminder) => ({ body: await send({ ...sent, prompt: withReminder(sent.prompt, reminder) }) }),
+    newTurn: () => pipeline.turn(request, needs, span, attempts),
+    resend: async () => ({ body: await send(next()) }),
     signal: sent.abortSignal,
     validate: askValidator,
   };

@@ -1,13 +1,17 @@
 import type { FinishPart, Part } from "../../driver/parts.js";
 import { gather, type WholePart, wholeText } from "../../driver/whole.js";
-import { decodeCall, decodeFinish, encodeCall, encodeFinish, errorOf, isContent } from "./codec.js";
+import { decodeCall, decodeFinish, encodeCall, encodeFinish, errorOf, isContent, serverNameIn } from "./codec.js";
 import type { Content, GenerateResult, Model } from "./shapes.js";
 
 export function decodeResult(result: GenerateResult): Part[] {
   const asides = textBesideAnswer(result);
   const decode = (frame: Content): Part[] => (asides?.has(frame) ? [{ type: "other", frame }] : decodeContent(frame));
   const parts = [...result.content.flatMap(decode), decodeFinish(result)];
-  return parts.with(0, { ...(parts[0] as Part), responseId: result.response?.id });
+  return parts.with(0, {
+    ...(parts[0] as Part),
+    responseId: result.response?.id,
+    serverName: serverNameIn(result.response?.body),
+  });
 }
 
 /** Where the provider has picked the text that is the JSON answer, the text parts that are not in it. */

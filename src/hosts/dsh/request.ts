@@ -1,5 +1,5 @@
 import type { HostNeeds } from "../../driver/parts.js";
-import { type PastItem, type Position, stepsIn } from "../../request/history/past.js";
+import { type ItemPlace, type PastItem, stepsIn } from "../../request/history/past.js";
 import type { TurnRequest } from "../../request/request.js";
 import type { Message, ModelRequest } from "./host.js";
 
@@ -31,13 +31,21 @@ function readHistory(messages: readonly Message[]): PastItem[] {
   );
 }
 
-function readItem(block: Message["content"][number], position: Position): PastItem[] {
+function readItem(block: Message["content"][number], position: ItemPlace): PastItem[] {
   if (block.type === "tool-call")
     return [{ type: "call", ...position, id: block.id, toolName: block.name, input: { text: block.arguments } }];
   if (block.type !== "tool-result") return [];
   const { toolCallId: id, content = [], isError = false } = block;
   const text = content.find((first) => first.type === "text");
   return [
-    { type: "result", ...position, id, isError, text: text && "text" in text ? text.text : "", takes: "nothing" },
+    {
+      type: "result",
+      ...position,
+      id,
+      isError,
+      content,
+      text: text && "text" in text ? text.text : "",
+      takes: "nothing",
+    },
   ];
 }

@@ -23,7 +23,8 @@ export function wrapFetch(send: typeof fetch, wrapper: Wrapper): typeof fetch {
     if (!wire) return send(input, given);
     const { text, init } = await readBody(request, given);
     const headers = new Headers(init?.headers ?? request?.headers);
-    const prepared = text === undefined ? undefined : wrapper.prepare(wire, text, headers);
+    const prepared =
+      text === undefined ? undefined : wrapper.prepare(wire, text, headers, request?.url ?? String(input));
     if (!prepared) return send(input, init);
 
     const sendAnew = (body: string, signal?: AbortSignal): Promise<Response> => {

@@ -1,15 +1,60 @@
 // pi's transcript, read as a history and edited for the model. The session keeps its own copy as it was.
-
 import { type RepairRecord, readRecord } from "../../events/record.js";
 import { parseStrict } from "../../json/value.js";
-import type { Edit, Edits, PastItem } from "../../request/history/past.js";
-import { withoutAnchors } from "../../schema/anchors.js";
-import type { Block, InputBlock, Message, ResultMessage, TextBlock, UserMessage } from "./host.js";
+import { type HostFields, isTextPart, textIn, withText } from "../../request/history/content.js";
+import { History, type HistoryFormat, type Speaker } from "../../request/history/history.js";
+import type { Edit, MessageEdits, PastItem } from "../../request/history/past.js";
+import { plannedTools, type RequestPlan, type RequestView } from "../../request/view.js";
+import type { Block, Message, ResultMessage, TextBlock } from "./host.js";
 
 const text = (text: string): TextBlock => ({ type: "text", text });
 
+const format: HistoryFormat = {
+  read: (messages) => read(messages as Message[]),
+  edit: (message, edits) => [edit(message as unknown as Message, edits) as unknown as HostFields],
+  say: (role, words) => ({ role, content: [text(words)], timestamp: Date.now() }),
+  speakerOf(message) {
+    const { role } = message as Message;
+    return role === "toolResult" ? "results" : (role as Speaker);
+  },
+};
+
+/** pi declares its tools in system messages, and stores a call's record with its result. */
+export function viewOf(messages: readonly Message[], modelId: string): RequestView {
+  const tools = messages.flatMap((message) => (message.role === "system" && message.toolsAdded) || []);
+  return {
+    request: { modelId, tools: [] },
+    declared: tools.map((tool) => ({ source: tool, name: tool.name, inputSchema: tool.parameters })),
+    history: new History(format, messages.map(withOurRefusal)),
+    recall: ({ result }) => result && recordIn(messages[result.message]),
+  };
+}
+
+export function writeMessages(plan: RequestPlan): Message[] {
+  return (plan.history.messages as Message[]).map((message) => {
+    if (message.role !== "system" || !message.toolsAdded || !plan.tools) return message;
+    const toolsAdded = plannedTools(message.toolsAdded, plan, (tool, sent) => ({
+      ...tool,
+      parameters: sent.inputSchema,
+    }));
+    return { ...message, toolsAdded };
+  });
+}
+
+function recordIn(message: Message | undefined): RepairRecord | undefined {
+  return message?.role === "toolResult" ? readRecord(message.toolRepair) : undefined;
+}
+
+/** A result without our record. pi words that of a call that we refused as if its arguments were not JSON. */
+function withOurRefusal(message: Message): Message {
+  if (message.role !== "toolResult" || message.toolRepair === undefined) return message;
+  const { toolRepair: _, ...result } = message;
+  const record = recordIn(message);
+  return record?.outcome === "refused" && record.error ? { ...result, content: [text(record.error)] } : result;
+}
+
 /** There are no silences in it, since pi itself leaves an empty assistant message out of a request. */
-export function readHistory(messages: readonly Message[]): PastItem[] {
+function read(messages: readonly Message[]): PastItem[] {
   return messages.flatMap((fields, message): PastItem[] => {
     if (fields.role === "toolResult") return [readResult(fields, message)];
     // pi sends no message that broke, either.
@@ -21,44 +66,15 @@ export function readHistory(messages: readonly Message[]): PastItem[] {
   });
 }
 
-function readResult(result: ResultMessage, message: number): PastItem {
-  const { toolCallId: id, content, isError } = result;
-  const texts = content.filter((block) => block.type === "text");
-  const takes = texts.length === content.length ? "any-text" : "note";
-  return {
-    type: "result",
-    message,
-    part: 0,
-    id,
-    isError,
-    text: texts.map((block) => block.text).join("\n"),
-    takes: refusalIn(result) === undefined ? takes : "nothing",
-  };
+function readResult({ toolCallId: id, content, isError }: ResultMessage, message: number): PastItem {
+  const takes = content.every(isTextPart) ? "any-text" : "note";
+  return { type: "result", message, part: 0, id, isError, text: textIn(content), content, takes };
 }
 
-/** A call's record is stored with its result. */
-export function recordIn(message: Message | undefined): RepairRecord | undefined {
-  return message?.role === "toolResult" ? readRecord(message.toolRepair) : undefined;
-}
-
-/** pi words the result of a call that we refused as if its arguments were not JSON. This is what we said. */
-function refusalIn(result: ResultMessage): string | undefined {
-  const record = recordIn(result);
-  return record?.outcome === "refused" ? record.error : undefined;
-}
-
-export function editHistory(messages: readonly Message[], edits: Edits): Message[] {
-  const edited: Message[] = [];
-  for (const [at, message] of messages.entries()) {
-    const inMessage = edits.get(at);
-    const replayed = inMessage?.get(0)?.asText;
-    if (message.role === "assistant" && inMessage)
-      edited.push({ ...message, content: message.content.map((block, part) => editCall(block, inMessage.get(part))) });
-    else if (message.role !== "toolResult") edited.push(message);
-    else if (replayed === undefined) edited.push(editResult(message, inMessage?.get(0) ?? {}));
-    else addUserText(edited, replayed, message.timestamp);
-  }
-  return edited;
+function edit(message: Message, edits: MessageEdits): Message {
+  if (message.role === "toolResult") return editResult(message, edits.get(0) ?? {});
+  if (message.role !== "assistant") return message;
+  return { ...message, content: message.content.map((block, part) => editCall(block, edits.get(part))) };
 }
 
 function editCall(block: Block, edit: Edit | undefined): Block {
@@ -69,42 +85,13 @@ function editCall(block: Block, edit: Edit | undefined): Block {
   return { ...block, id, name, arguments: value };
 }
 
-function editResult(stored: ResultMessage, edit: Edit): ResultMessage {
-  const { toolRepair: _, ...result } = stored;
-  const { id: toolCallId = result.toolCallId, toolName = result.toolName, note } = edit;
-  const replacement = refusalIn(stored) ?? edit.text;
-  const content = replacement === undefined ? result.content : [text(replacement)];
-  return { ...result, toolCallId, toolName, content: note === undefined ? content : [text(note), ...content] };
-}
-
-/** Some servers reject two user messages in a row. */
-function addUserText(messages: Message[], addition: string, timestamp?: number): void {
-  const last = messages.at(-1);
-  if (last?.role === "user") messages[messages.length - 1] = withText(last, addition);
-  else messages.push({ role: "user", content: [text(addition)], timestamp });
-}
-
-function withText<Input extends UserMessage | ResultMessage>(message: Input, addition: string): Input {
-  const blocks: readonly InputBlock[] = typeof message.content === "string" ? [text(message.content)] : message.content;
-  const last = blocks.at(-1);
-  if (last?.type !== "text") return { ...message, content: [...blocks, text(addition)] };
-  return { ...message, content: blocks.with(-1, { ...last, text: `${last.text}\n\n${addition}` }) };
-}
-
-/** The reminder joins the last message where it can. Some servers reject a user message straight after a result. */
-export function withReminder(messages: readonly Message[], reminder: string): Message[] {
-  const last = messages.at(-1);
-  if (last?.role === "toolResult") return messages.with(-1, withText(last, reminder));
-  const reminded = [...messages];
-  addUserText(reminded, reminder, Date.now());
-  return reminded;
-}
-
-/** pi declares its tools in system messages. */
-export function withSchemasToSend(messages: readonly Message[]): Message[] {
-  return messages.map((message) => {
-    if (message.role !== "system" || !message.toolsAdded) return message;
-    const toolsAdded = message.toolsAdded.map((tool) => ({ ...tool, parameters: withoutAnchors(tool.parameters) }));
-    return { ...message, toolsAdded };
-  });
+function editResult(result: ResultMessage, edit: Edit): Message {
+  const { id: toolCallId = result.toolCallId, toolName = result.toolName, note, reminder, asText } = edit;
+  if (asText !== undefined) {
+    const pictures = result.content.filter((block) => !isTextPart(block));
+    return { role: "user", content: [text(asText), ...pictures], timestamp: result.timestamp };
+  }
+  const own = edit.text === undefined ? result.content : [text(edit.text)];
+  const content = withText(own, { before: note, after: reminder }) as ResultMessage["content"];
+  return { ...result, toolCallId, toolName, content };
 }

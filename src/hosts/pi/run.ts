@@ -1,15 +1,14 @@
 import type { Turn } from "../../driver/turn.js";
 import { repairResponse } from "../../driver/whole.js";
 import type { RepairEvent } from "../../events/event.js";
-import { rewritesSchemas } from "../../options.js";
 import type { Pipeline } from "../../pipeline.js";
-import { type Step, stepsIn } from "../../request/history/past.js";
+import { Attempts } from "../../request/attempts.js";
 import type { TurnRequest } from "../../request/request.js";
 import { isSameOffer } from "../harness/same-request.js";
 import { CallTexts } from "./call-texts.js";
 import { decodeMessage, type Encoded, encodeMessage, PI_NEEDS } from "./codec.js";
 import { makeEntry, type RepairEntry } from "./entry.js";
-import { editHistory, readHistory, recordIn, withReminder, withSchemasToSend } from "./history.js";
+import { viewOf, writeMessages } from "./history.js";
 import type { AssistantMessage, Block, Message, ResultMessage } from "./host.js";
 
 const isText = (block: Block): boolean => block.type === "text" && block.text.trim() !== "";
@@ -17,7 +16,7 @@ const isText = (block: Block): boolean => block.type === "text" && block.text.tr
 /** pi's work on one prompt. It follows each request to its response, its tools' results and the end of its turn. */
 export class Run {
   readonly texts = new CallTexts();
-  private steps: readonly Step[] = [];
+  private attempts: Attempts | undefined;
   private events: RepairEvent[] = [];
   private last: Encoded | undefined;
   private unanswered: Encoded["calls"][number][] = [];
@@ -32,26 +31,19 @@ export class Run {
 
   /** The transcript as the model should see it. */
   messagesToSend(messages: readonly Message[], pipeline: Pipeline, modelId: string): Message[] {
-    const items = readHistory(messages);
-    this.steps = stepsIn(items);
-    const edits = pipeline.edits(
-      items,
-      this.steps,
-      modelId,
-      ({ result }) => result && recordIn(messages[result.message]),
-    );
-    const edited = editHistory(messages, edits);
-    const toSend = rewritesSchemas(pipeline.settings, modelId) ? withSchemasToSend(edited) : edited;
-    return this.ask ? withReminder(toSend, this.ask.reminder) : toSend;
+    this.attempts = new Attempts(viewOf(messages, modelId), pipeline.settings);
+    if (this.ask) this.attempts.askAgain(this.ask.reminder);
+    return writeMessages(this.attempts.plan);
   }
 
   repair(sent: AssistantMessage, pipeline: Pipeline, offer: TurnRequest): AssistantMessage {
-    const { steps, withdrawn } = this;
+    const { attempts, withdrawn } = this;
+    const request = { ...offer, steps: () => attempts?.view.history.steps ?? [] };
     const waiting = this.ask?.turn;
     const turn =
       waiting && isSameOffer(waiting.context.request, offer)
         ? waiting
-        : pipeline.turn({ ...offer, steps: () => steps }, PI_NEEDS, (event) => this.events.push(event));
+        : pipeline.turn(request, PI_NEEDS, (event) => this.events.push(event), attempts);
     const parts = decodeMessage(sent, (call) => this.texts.of(call));
     const ending = repairResponse(turn, parts);
     this.last = encodeMessage(sent, ending.parts);

@@ -6,8 +6,9 @@ import { OBJECT, shapeOf } from "../../schema/shape.js";
 import { CallIds } from "../ids.js";
 import { isStandIn } from "../refusal.js";
 import { placeholderSignature } from "../signature.js";
-import { Lessons } from "./lessons.js";
-import type { Edit, Edits, PastCall, PastItem, PastResult, Position, Step } from "./past.js";
+import { GivenNotes } from "./given-notes.js";
+import type { History } from "./history.js";
+import { byResponse, type Edit, Edits, type PastCall, type PastResult, type Step } from "./past.js";
 import { resultEdit } from "./results.js";
 
 export interface HistoryPolicy {
@@ -32,34 +33,27 @@ const SILENCE = "(no reply)";
  * Decides every change to the outgoing copy of a history. An edit depends only on what comes before it and on its own
  * result, so it is the same on every later request and prompt caches hold.
  */
-export function planEdits(
-  items: readonly PastItem[],
-  steps: readonly Step[],
-  policy: HistoryPolicy,
-  recall: Recall = ({ call }) => call.record,
-): Edits {
-  const edits = new Map<number, Map<number, Edit>>();
-  const add = ({ message, part }: Position, edit: Edit | undefined): void => {
-    if (!edit) return;
-    const inMessage = edits.get(message) ?? new Map<number, Edit>();
-    edits.set(message, inMessage.set(part, { ...inMessage.get(part), ...edit }));
-  };
+export function planEdits(history: History, policy: HistoryPolicy, recall: Recall = ({ call }) => call.record): Edits {
+  const { items, steps, messages } = history;
+  const edits = new Edits();
   const records = steps.map(recall);
   const isReplayed = policy.replaysText ? replayedSteps(steps, records) : undefined;
   const ids = new CallIds(policy.modelId);
-  const lessons = policy.notes ? new Lessons() : undefined;
-
+  const given = policy.notes ? new GivenNotes() : undefined;
   for (const [at, step] of steps.entries()) {
     const record = records[at];
-    const told = record && resultEdit(step, record, lessons);
+    const told = record && resultEdit(step, record, given);
     const [forCall, forResult] = isReplayed?.[at]
       ? replayEdits(step, record, told)
       : stepEdits(step.call, record, told, policy, ids);
-    add(step.call, forCall);
-    if (step.result) add(step.result, forResult);
+    edits.add(step.call, forCall);
+    if (step.result) edits.add(step.result, forResult);
   }
-  const silences = policy.mends ? items.filter((item) => item.type === "silence") : [];
-  for (const silence of silences) add(silence, silence.isLast ? { isRemoved: true } : { text: SILENCE });
+  if (!policy.mends) return edits;
+  // A last, empty message of the assistant's is a prefill, which the model goes on from.
+  for (const item of items) {
+    if (item.type === "silence" && item.message < messages.length - 1) edits.add(item, { text: SILENCE });
+  }
   return edits;
 }
 
@@ -79,7 +73,7 @@ function stepEdits(
 }
 
 function replayEdits({ call, result }: Step, record: ReturnType<Recall>, told: Edit | undefined): Edit[] {
-  return [{ asText: record?.text ?? "" }, { asText: resultAsText(call, result as PastResult, told) }];
+  return [{ asText: record?.text ?? "" }, { asText: resultAsText(call.toolName, result as PastResult, told) }];
 }
 
 function defined(edit: { [Key in keyof Edit]?: Edit[Key] | undefined }): Edit | undefined {
@@ -87,9 +81,14 @@ function defined(edit: { [Key in keyof Edit]?: Edit[Key] | undefined }): Edit | 
   return given.length > 0 ? Object.fromEntries(given) : undefined;
 }
 
-function nameToSend({ toolName }: PastCall, refusedName: string | undefined, mends: boolean): string | undefined {
+function nameToSend(
+  { toolName, message }: PastCall,
+  refusedName: string | undefined,
+  mends: boolean,
+): string | undefined {
   const name = refusedName ?? toolName;
-  if (mends && name.trim() === "") return BLANK_NAME;
+  // A call that only the server has stands before the first message, and its name is unknown.
+  if (mends && message >= 0 && name.trim() === "") return BLANK_NAME;
   return name === toolName ? undefined : name;
 }
 
@@ -116,28 +115,26 @@ function asObjectText(text: string, keepsText: boolean): string {
   const value = parseStrict(text);
   if (isObject(value) && !isHazardous(value, MAX_DEPTH)) return text;
   if (!keepsText || text.trim() === "") return "{}";
-  return JSON.stringify({ invalid_arguments: typeof value === "string" ? value : text });
+  return JSON.stringify({ arguments: typeof value === "string" ? value : text });
 }
 
 /** Calls that were made together are replayed together or not at all, since a result must follow its call at once. */
 function replayedSteps(steps: readonly Step[], records: readonly (RepairRecord | undefined)[]): boolean[] {
   const replayed: boolean[] = [];
-  let start = 0;
-  for (const [at, { result }] of steps.entries()) {
-    const next = steps[at + 1];
-    if (next && next.call.message < (result?.message ?? 0)) continue;
-    const together = steps.slice(start, at + 1);
-    const isRecovered = (step: Step, offset: number): boolean =>
-      records[start + offset]?.outcome === "recovered" && step.result?.takes === "any-text";
+  for (const together of byResponse(steps)) {
+    const start = replayed.length;
+    const isRecovered = ({ result }: Step, offset: number): boolean =>
+      records[start + offset]?.outcome === "recovered" && result?.takes === "any-text";
     const canReplay = records[start]?.text !== undefined && together.every(isRecovered);
-    for (; start <= at; start++) replayed.push(canReplay);
+    for (const _ of together) replayed.push(canReplay);
   }
   return replayed;
 }
 
 /** A tool's output now stands in a user message, so it must not be able to close its own frame. */
-function resultAsText({ toolName }: PastCall, result: PastResult, told: Edit | undefined): string {
-  const output = (told?.text ?? result.text).replace(/<(?=\s*\/?\s*tool_response)/gi, "‹");
-  const lines = [`<tool_response name="${toolName.replace(/[<>"]/g, "")}">`, told?.note, output, "</tool_response>"];
+export function resultAsText(toolName: string, result: PastResult, told?: Edit): string {
+  const output = (told?.text ?? result.text).replace(/<(?=[\s/]*tool_response)/gi, "‹");
+  const name = toolName === "" ? "" : ` name="${toolName.replace(/[<>"]/g, "")}"`;
+  const lines = [`<tool_response${name}>`, told?.note, output, "</tool_response>"];
   return lines.filter((line) => line !== undefined).join("\n");
 }

@@ -1,17 +1,18 @@
-// A request's history in no host's shapes, and the edits to make to its outgoing copy.
+// The calls and results of a history in no host's shapes, and the edits to make to them.
 import type { RepairRecord } from "../../events/record.js";
+import { type Json, write } from "../../json/value.js";
 
 /** The part that stands for a whole message. */
 export const WHOLE = -1;
 
 /** Where an item stands in the host's messages. */
-export interface Position {
+export interface ItemPlace {
   readonly message: number;
   /** The place in that message, for a host whose messages hold several items. */
   readonly part: number;
 }
 
-export interface PastCall extends Position {
+export interface PastCall extends ItemPlace {
   readonly type: "call";
   readonly id: string;
   readonly toolName: string;
@@ -23,23 +24,32 @@ export interface PastCall extends Position {
   readonly record?: RepairRecord | undefined;
 }
 
-export interface PastResult extends Position {
+/** A call that is not ours to read or change, such as one that the server's own code made. */
+export interface PastForeignCall {
+  readonly type: "foreign-call";
+  readonly id: string;
+}
+
+export interface PastResult extends ItemPlace {
   readonly type: "result";
   readonly id: string;
   readonly text: string;
+  /** All that it holds, pictures included, in the host's shape. */
+  readonly content: unknown;
   /** Absent when the format has no flag for it. */
   readonly isError?: boolean | undefined;
+  /** The user didn't let the call run. */
+  readonly isDenied?: boolean;
   /** What may be done with it. A result that a script reads, or that a server checks, takes nothing. */
   readonly takes: "any-text" | "note" | "nothing";
 }
 
 /** An assistant message with no text and no call. */
-export interface PastSilence extends Position {
+export interface PastSilence extends ItemPlace {
   readonly type: "silence";
-  readonly isLast: boolean;
 }
 
-export type PastItem = PastCall | PastResult | PastSilence;
+export type PastItem = PastCall | PastForeignCall | PastResult | PastSilence;
 
 /** A call and the result that answers it. */
 export interface Step {
@@ -57,17 +67,31 @@ export interface Edit {
   readonly signature?: string;
   /** Replaces the text of a result, or fills a silence. */
   readonly text?: string;
-  /** Goes ahead of a result's own content. It has its tags. */
+  /** Goes ahead of a result's own text. It has its tags. */
   readonly note?: string;
-  /** Replaces the whole item: a call becomes the assistant's text, and a result becomes the user's. */
+  /** Goes after a result's own text. */
+  readonly reminder?: string;
+  /** Replaces the whole item: a call becomes the assistant's text, and a result the user's, with any pictures. */
   readonly asText?: string;
-  readonly isRemoved?: true;
 }
 
-/** By message, and then by part. */
-export type Edits = ReadonlyMap<number, ReadonlyMap<number, Edit>>;
+/** The edits to one message, by part. */
+export type MessageEdits = ReadonlyMap<number, Edit>;
 
-/** Pairs each call with its result. Ids repeat, so a result answers the latest message's first call that still waits. */
+/** The edits to a history, by message. */
+export class Edits extends Map<number, Map<number, Edit>> {
+  add({ message, part }: ItemPlace, edit: Edit | undefined): this {
+    if (!edit) return this;
+    const inMessage = this.get(message) ?? new Map<number, Edit>();
+    return this.set(message, inMessage.set(part, { ...inMessage.get(part), ...edit }));
+  }
+
+  at({ message, part }: ItemPlace): Edit | undefined {
+    return this.get(message)?.get(part);
+  }
+}
+
+/** Pairs each call with its result. Ids repeat, so a result answers the latest response's first call that still waits. */
 export function stepsIn(items: readonly PastItem[]): Step[] {
   const steps: Step[] = [];
   const waiting = new Map<string, Step[]>();
@@ -79,13 +103,30 @@ export function stepsIn(items: readonly PastItem[]): Step[] {
     if (item.type !== "call") continue;
     const step = { call: item };
     const rivals = waiting.get(item.id);
-    if (rivals?.[0]?.call.message === item.message) rivals.push(step);
+    if (rivals?.[0] && responseOf(rivals[0].call) === responseOf(item)) rivals.push(step);
     else waiting.set(item.id, [step]);
     steps.push(step);
   }
   return steps;
 }
 
+/** The steps of each response, since calls that were made together are answered together. */
+export function byResponse(steps: readonly Step[]): Step[][] {
+  const responses: Step[][] = [];
+  let current = -1;
+  for (const step of steps) {
+    if (responseOf(step.call) === current) responses.at(-1)?.push(step);
+    else responses.push([step]);
+    current = responseOf(step.call);
+  }
+  return responses;
+}
+
+function responseOf({ turnStart, message }: PastCall): number {
+  return turnStart ?? message;
+}
+
 export function inputText({ input }: PastCall): string {
-  return "text" in input ? input.text : (JSON.stringify(input.value) ?? "");
+  if ("text" in input) return input.text;
+  return input.value === undefined ? "" : write(input.value as Json);
 }

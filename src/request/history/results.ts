@@ -1,7 +1,7 @@
 import { shortError } from "../../calls/messages/sdk-error.js";
 import { noteAfter, type RepairRecord, tagged } from "../../events/record.js";
 import { markIn } from "../refusal.js";
-import type { Lessons } from "./lessons.js";
+import type { GivenNotes } from "./given-notes.js";
 import type { Edit, PastCall, PastResult, Step } from "./past.js";
 
 const NAMED_ERROR = /(?:\w{1,40} ){0,2}\w{0,40}error\b(?!"\s*:\s*(?:null|false|""))/;
@@ -25,17 +25,19 @@ export function hasFailed({ isError, text }: PastResult): boolean {
 export function resultEdit(
   { call, result }: Step,
   record: RepairRecord,
-  lessons: Lessons | undefined,
+  given: GivenNotes | undefined,
 ): Edit | undefined {
-  if (!result) return undefined;
+  // A note says what a call ran with, and a denied one didn't run.
+  if (!result || result.isDenied) return undefined;
+  if (result.text === record.error) return undefined;
   const isRefused = record.outcome === "refused";
   const short = shortErrorFor(result, record);
   if (short !== undefined) return short === result.text ? undefined : { text: short };
-  if (result.takes === "nothing" || !(lessons || isRefused)) return undefined;
+  if (result.takes === "nothing" || !(given || isRefused)) return undefined;
   const note = noteAfter(record, isRefused || hasFailed(result));
   if (!note) return undefined;
   // A fault that wasn't put right is worth telling every time.
-  const news = lessons && wasPutRight(record, note) ? lessons.newIn(note, call.toolName, record) : note;
+  const news = given && wasPutRight(record, note) ? given.newIn(note, call.toolName, record) : note;
   return news && !result.text.startsWith(tagged(note)) ? { note: tagged(news) } : undefined;
 }
 

@@ -1,4 +1,4 @@
-import { ANY_TAG, ENDS_MESSAGE, LONGEST_TAG, tagOf } from "../markup/thought-tags.js";
+import { ANY_TAG, ENDS_MESSAGE, LONGEST_TAG, tagOf } from "./thought-tags.js";
 
 const TAG_START = /[<[◁]/;
 const MAY_OPEN_THOUGHT = /^(?:[<◁]|\[(?:[A-Z]|$)|$)/;
