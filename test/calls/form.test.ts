@@ -138,3 +138,10 @@ test("toolEffects decides whether a prefix is added", () => {
   const careful = createCallRepair({ toolEffects: { db__tidy: "destroy" } });
   expect(careful({ toolName: "tidy", input: "{}" }, request).outcome).toBe("declined");
 });
+
+test("a comment between the calls in a parallel wrapper stops them", () => {
+  const use = '{"recipient_name": "send", "parameters": {}}';
+  const outcome = (uses) =>
+    verdictOn({ name: "send", inputSchema: {} }, `{"tool_uses": [${uses}]}`, "multi_tool_use.parallel").outcome;
+  expect([outcome(use), outcome(`/* falls ja */ ${use}`)]).toEqual(["repaired", "declined"]);
+});

@@ -1,1 +1,0 @@
-export type { Asking, Question } from "./question.js";
