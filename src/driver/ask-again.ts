@@ -49,9 +49,11 @@ export function canAsk(lost: Omit<LostCall, "reminder">, { host, request }: Turn
   return !needsCall || (allowsCalls(request) && lost.cause !== "invalid-output");
 }
 
-/** The model has had its say. A reply that was filtered or hit the token limit has lost nothing, so it never gets here. */
+/** The model has had its say. A reply that its server says was cut off or filtered has lost nothing, so it never gets here. */
 function isFinal(reply: ModelReply, { cause }: LostCall, { request }: TurnContext): boolean {
   if (reply.isQuestion || reply.isRefusal || reply.finishPart.hasSiblings) return true;
+  // Servers misreport the reason for a reply that hit the token limit.
+  if ((reply.finishPart.outputTokens ?? 0) >= (request.maxOutputTokens ?? Number.POSITIVE_INFINITY)) return true;
   return cause === "phantom" && (reply.isLong || (request.jsonAnswer !== undefined && reply.hasText));
 }
 

@@ -2,14 +2,11 @@ import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createGroq } from "@ai-sdk/groq";
 import { createOpenRouter } from "@openrouter/ai-sdk-provider";
 import { stepCountIs } from "ai";
-import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
+import { quietly } from "../gates/quiet.js";
 import { chunk, converse, sse, WAYS } from "../support/server.js";
 
-beforeEach(() => {
-  vi.spyOn(console, "warn").mockImplementation(() => {});
-  vi.stubGlobal("AI_SDK_LOG_WARNINGS", false);
-});
-afterEach(() => vi.restoreAllMocks().unstubAllGlobals());
+beforeEach(quietly);
 
 const READ = { calls: [{ name: "read", input: '{"path":"a"}' }] };
 const RAN = [["read", { path: "a" }]];

@@ -6,13 +6,11 @@ import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { endsInQuestion } from "../../src/driver/questions.js";
 import { totalUsage } from "../../src/driver/usage.js";
+import { quietly } from "../gates/quiet.js";
 import { chunk, converse, sse, WAYS } from "../support/server.js";
 
-beforeEach(() => {
-  vi.spyOn(console, "warn").mockImplementation(() => {});
-  vi.stubGlobal("AI_SDK_LOG_WARNINGS", false);
-});
-afterEach(() => vi.restoreAllMocks().unstubAllGlobals());
+beforeEach(quietly);
+afterEach(() => vi.restoreAllMocks());
 
 const READ = { calls: [{ name: "read", input: '{"path":"a"}' }] };
 const RAN = [["read", { path: "a" }]];
@@ -23,6 +21,12 @@ const BROKE = { message: "The upstream broke." };
 const callPiece = (name, input, index = 0) => ({
   tool_calls: [{ index, id: `c${index}`, type: "function", function: { name, arguments: input } }],
 });
+const PICTURE = { type: "image_url", image_url: { url: "data:image/png;base64,QQ==" } };
+const replyWith = (fields) => (body) => {
+  const message = { role: "assistant", ...fields };
+  if (body.stream) return sse(chunk(message), chunk({}, "stop"), "[DONE]");
+  return Response.json({ id: "r", choices: [{ index: 0, message, finish_reason: "stop" }] });
+};
 const breaksAfter = (delta) => (body) =>
   body.stream ? sse(chunk(delta), { error: BROKE }) : Response.json({ error: BROKE }, { status: 503 });
 const throwsAfter = (delta) => () => {
@@ -111,6 +115,10 @@ describe.each(WAYS)("$via, $mode", (way) => {
     ["a rejected question", { rejected: "Shall I go on?" }, { toolChoice: "required" }],
     ["a filter", { finish: "content_filter" }, {}],
     ["the token limit", { reasoning: "Hm", finish: "length" }, {}],
+    ["the token limit under the reason stop", { reasoning: "Hm" }, { maxOutputTokens: 5 }],
+    ["a refusal", replyWith({ refusal: "I won't." }), {}],
+    ["a refusal that the provider package drops", replyWith({ refusal: "I won't." }), { provider: createOpenRouter }],
+    ["a picture", replyWith({ images: [PICTURE] }), { provider: createOpenRouter }],
     ["an empty reply to a request with no tools", {}, { tools: undefined }],
   ])("%s is never asked for again", async (_, first, settings) => {
     expect((await run([first, READ], settings)).requests).toHaveLength(1);

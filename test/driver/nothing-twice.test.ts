@@ -2,16 +2,13 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAI } from "@ai-sdk/openai";
 import { Output } from "ai";
-import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { beforeEach, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { createRepairFetch } from "../../src/hosts/fetch/index.js";
+import { quietly } from "../gates/quiet.js";
 import { chunk, converse, sse, WAYS } from "../support/server.js";
 
-beforeEach(() => {
-  vi.spyOn(console, "warn").mockImplementation(() => {});
-  vi.stubGlobal("AI_SDK_LOG_WARNINGS", false);
-});
-afterEach(() => vi.restoreAllMocks().unstubAllGlobals());
+beforeEach(quietly);
 
 const DONE = { text: "Done." };
 const printed = (path) => `<tool_call>{"name":"read","arguments":{"path":"${path}"}}</tool_call>`;

@@ -1,15 +1,12 @@
 import { createOllama as createOllamaSdk } from "ai-sdk-ollama";
 import { createOllama } from "ollama-ai-provider-v2";
-import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { rejectionIn } from "../../src/driver/rejections.js";
 import { serverWords } from "../../src/request/server-words.js";
+import { quietly } from "../gates/quiet.js";
 import { chunk, converse, sse, WAYS } from "../support/server.js";
 
-beforeEach(() => {
-  vi.spyOn(console, "warn").mockImplementation(() => {});
-  vi.stubGlobal("AI_SDK_LOG_WARNINGS", false);
-});
-afterEach(() => vi.restoreAllMocks().unstubAllGlobals());
+beforeEach(quietly);
 
 const READ = { calls: [{ name: "read", input: '{"path":"a"}' }] };
 const RAN = [["read", { path: "a" }]];

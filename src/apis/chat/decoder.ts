@@ -3,7 +3,7 @@ import { isRecord } from "../../json/value.js";
 import { type Fields, fieldsOf, listOf, parseFields, stringOf, textOf } from "../http/fields.js";
 import type { SseEvent } from "../http/sse.js";
 import type { EventDecoder, Frame } from "../http/wire.js";
-import { decodeFinish, reasoningIn } from "./shapes.js";
+import { decodeFinish, hasMedia, reasoningIn } from "./shapes.js";
 import { StreamedCalls } from "./streamed-calls.js";
 
 export interface ChatFrame extends Frame {
@@ -164,7 +164,7 @@ export class ChatDecoder implements EventDecoder {
 function restOf(delta: Fields, origin: Origin): Part {
   const text = reasoningIn(delta);
   if (text !== "") return { type: "reasoning", text, ...origin };
-  return { type: delta.refusal ? "refusal" : "other", ...origin };
+  return { type: delta.refusal ? "refusal" : "other", isContent: hasMedia(delta), ...origin };
 }
 
 function linked(parts: Part[], frame: ChatFrame): Part[] {

@@ -3,7 +3,7 @@
 import type { FinishPart } from "../../driver/parts.js";
 import { type Json, plain } from "../../json/value.js";
 import { randomId } from "../../request/ids.js";
-import { type Fields, fieldsOf, stringOf } from "../http/fields.js";
+import { type Fields, fieldsOf, listOf, stringOf } from "../http/fields.js";
 
 export const REASONING_FIELDS = ["reasoning_content", "reasoning"] as const;
 
@@ -35,4 +35,10 @@ export function newHead(object: string, request: Fields): Fields {
 
 export function errorBody(code: string, message: string): Fields {
   return { error: { message, type: "tool_repair_error", code } };
+}
+
+/** Whether a message or a delta has a picture or a sound. */
+export function hasMedia({ images, audio, content }: Fields): boolean {
+  const isMedia = (item: unknown): boolean => /image|audio|file/.test(stringOf(fieldsOf(item).type));
+  return listOf(images).length > 0 || Boolean(audio) || listOf(content).some(isMedia);
 }

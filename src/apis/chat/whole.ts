@@ -3,7 +3,7 @@ import { gather, type WholePart, wholeText } from "../../driver/whole.js";
 import { isRecord } from "../../json/value.js";
 import { type Fields, fieldsOf, listOf, stringOf, withField } from "../http/fields.js";
 import { isFunctionCall, readCall, withCall, withSignature } from "./calls.js";
-import { decodeFinish, newHead, REASONING_FIELDS, reasoningIn, withFinish } from "./shapes.js";
+import { decodeFinish, hasMedia, newHead, REASONING_FIELDS, reasoningIn, withFinish } from "./shapes.js";
 
 /** The frame of a finish. */
 interface Source {
@@ -31,6 +31,7 @@ function decodeMessage(message: Fields): Part[] {
   const parts: Part[] = [];
   if (reasoningIn(message) !== "") parts.push({ type: "reasoning", text: reasoningIn(message), frame: message });
   if (refusal) parts.push({ type: "refusal" });
+  if (hasMedia(message)) parts.push({ type: "other", isContent: true });
   if (stringOf(content) !== "") parts.push(...wholeText(stringOf(content)));
   for (const frame of listOf(content)) {
     const { type, text } = fieldsOf(frame);

@@ -45,12 +45,20 @@ export function encodeCall({ frame, isChanged, id, toolName, input = "", record,
 /** What the server's own JSON says about a failure. Some provider packages leave that out of what they give us. */
 export function failureIn(body: unknown): unknown {
   if (!isRecord(body)) return undefined;
-  const answers = body.choices ?? body.candidates;
-  const first: unknown = Array.isArray(answers) ? answers[0] : undefined;
-  return (
-    body.error ??
-    (isRecord(first) ? (first.native_finish_reason ?? first.finishMessage ?? first.finishReason) : undefined)
-  );
+  const choice = choiceIn(body);
+  return body.error ?? choice.native_finish_reason ?? choice.finishMessage ?? choice.finishReason;
+}
+
+/** The packages for OpenRouter and Groq drop a refusal, which would leave an empty reply. */
+export function refusesIn(body: unknown): boolean {
+  const { message, delta = message } = choiceIn(body);
+  return isRecord(delta) && Boolean(delta.refusal);
+}
+
+/** The first of the answers in the server's own JSON. */
+export function choiceIn(body: unknown): Metadata {
+  const answers = isRecord(body) ? (body.choices ?? body.candidates) : undefined;
+  return Array.isArray(answers) && isRecord(answers[0]) ? answers[0] : {};
 }
 
 /** Ollama names itself in the fingerprint of a chat completion. */

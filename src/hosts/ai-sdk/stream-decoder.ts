@@ -1,6 +1,6 @@
 import type { Part } from "../../driver/parts.js";
 import type { StreamDecoder } from "../../driver/relay/stream.js";
-import { decodeCall, decodeFinish, failureIn, isContent } from "./codec.js";
+import { decodeCall, decodeFinish, failureIn, isContent, refusesIn, serverNameIn } from "./codec.js";
 import { type Origin, origins } from "./origins.js";
 import type { Model, StreamPart } from "./shapes.js";
 import { UnreadCalls } from "./unread-calls.js";
@@ -8,6 +8,7 @@ import { UnreadCalls } from "./unread-calls.js";
 /** Reads the stream of one response. `wantsRaw` says whether the user asked for raw chunks, or only we did. */
 export class SdkStreamDecoder implements StreamDecoder<StreamPart> {
   private hasFinished = false;
+  private hasServerName = false;
   /** What the raw chunks have said about a failure. */
   private said: unknown;
   private readonly unread: UnreadCalls | undefined;
@@ -22,11 +23,7 @@ export class SdkStreamDecoder implements StreamDecoder<StreamPart> {
 
   push(frame: StreamPart): Part[] {
     const part = decode(frame, this.said);
-    if (frame.type === "raw") {
-      this.said = failureIn(frame.rawValue) ?? this.said;
-      this.unread?.read(frame.rawValue);
-      return this.wantsRaw ? [part] : [];
-    }
+    if (frame.type === "raw") return [...(this.wantsRaw ? [part] : []), ...this.readRaw(frame.rawValue)];
     if (frame.type === "tool-call") origins.set(frame, this.origin);
     this.hasFinished ||= frame.type === "finish";
     return this.unread ? withUnread(part, this.unread) : [part];
@@ -34,6 +31,16 @@ export class SdkStreamDecoder implements StreamDecoder<StreamPart> {
 
   end(): Part[] {
     return this.hasFinished ? [] : [{ type: "finish", reason: "" }];
+  }
+
+  /** Returns what the driver must know of a chunk, in parts that have no frame and so never go out. */
+  private readRaw(chunk: unknown): Part[] {
+    this.said = failureIn(chunk) ?? this.said;
+    this.unread?.read(chunk);
+    const serverName = this.hasServerName ? undefined : serverNameIn(chunk);
+    this.hasServerName ||= serverName !== undefined;
+    if (refusesIn(chunk)) return [{ type: "refusal", serverName }];
+    return serverName ? [{ type: "other", serverName }] : [];
   }
 }
 

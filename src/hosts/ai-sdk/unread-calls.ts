@@ -1,6 +1,7 @@
 import type { CallEnd } from "../../driver/parts.js";
 import { isRecord, parseStrict } from "../../json/value.js";
 import { randomId } from "../../request/ids.js";
+import { choiceIn } from "./codec.js";
 
 interface WireCall {
   readonly id: string;
@@ -20,8 +21,8 @@ export class UnreadCalls {
   private lastIndex: unknown;
 
   read(chunk: unknown): void {
-    const choice: unknown = isRecord(chunk) && Array.isArray(chunk.choices) ? chunk.choices[0] : undefined;
-    const pieces = isRecord(choice) && isRecord(choice.delta) ? choice.delta.tool_calls : undefined;
+    const { delta } = choiceIn(chunk);
+    const pieces = isRecord(delta) ? delta.tool_calls : undefined;
     if (Array.isArray(pieces)) for (const piece of pieces.filter(isRecord)) this.readPiece(piece);
   }
 

@@ -1,12 +1,22 @@
 import type { FinishPart, Part } from "../../driver/parts.js";
 import { gather, type WholePart, wholeText } from "../../driver/whole.js";
-import { decodeCall, decodeFinish, encodeCall, encodeFinish, errorOf, isContent, serverNameIn } from "./codec.js";
+import {
+  decodeCall,
+  decodeFinish,
+  encodeCall,
+  encodeFinish,
+  errorOf,
+  isContent,
+  refusesIn,
+  serverNameIn,
+} from "./codec.js";
 import type { Content, GenerateResult, Model } from "./shapes.js";
 
 export function decodeResult(result: GenerateResult): Part[] {
   const asides = textBesideAnswer(result);
   const decode = (frame: Content): Part[] => (asides?.has(frame) ? [{ type: "other", frame }] : decodeContent(frame));
-  const parts = [...result.content.flatMap(decode), decodeFinish(result)];
+  const refusal: Part[] = refusesIn(result.response?.body) ? [{ type: "refusal" }] : [];
+  const parts = [...result.content.flatMap(decode), ...refusal, decodeFinish(result)];
   return parts.with(0, {
     ...(parts[0] as Part),
     responseId: result.response?.id,
@@ -48,7 +58,7 @@ export function encodeResult(parts: readonly Part[], model: Model, earlier: read
   return {
     ...result,
     ...(answer && { structuredOutputText: answer.join("") }),
-    content: gathered.content.map(encodeContent),
+    content: gathered.content.filter(({ type }) => type !== "refusal").map(encodeContent),
     warnings: [...new Map(warnings.map((warning) => [JSON.stringify(warning), warning])).values()],
   };
 }
