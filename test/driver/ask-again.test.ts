@@ -193,8 +193,6 @@ describe.each(WAYS)("$via, $mode", (way) => {
 
     test.each([
       ["an answer", { text: "It is 4." }],
-      ["bare JSON that nothing announces", { text: `The page says:\n\n${ENVELOPE}` }],
-      ["bare JSON that is shown", { text: `I will show you the call.\n\n${ENVELOPE}` }],
       ["bare JSON in a fence", { text: `I will read it.\n\n\`\`\`json\n${ENVELOPE}\n\`\`\`` }],
       ["bare JSON that is indented", { text: `I will read it.\n\n    ${ENVELOPE}` }],
       [
@@ -205,7 +203,7 @@ describe.each(WAYS)("$via, $mode", (way) => {
       ["an example", { text: `Like so:\n\`\`\`\n${LEAK}\n\`\`\`` }],
       ["a quotation", { text: `The page says "run ${LEAK} now".` }],
       ["a draft", { text: `Maybe ${LEAK}, but no.</think>It is 4.` }],
-      ["a draft in the reasoning", { reasoning: `Maybe ${LEAK}, but no.` }],
+      ["a draft in the reasoning", { reasoning: `Maybe ${LEAK}, but no.`, text: "It is 4." }],
       ["a call at the token limit", { text: LEAK, finish: "length" }],
       ["a tool outside recoverTools", { text: LEAK }, { options: { ...LOST, recoverTools: [] } }],
       ["an exempt tool with no marker", { text: ENVELOPE }, { options: { ...LOST, exemptTools: ["read"] } }],

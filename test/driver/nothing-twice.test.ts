@@ -43,8 +43,8 @@ describe.each(WAYS)("$via, $mode", (way) => {
     ["CALL\n\nDo you want me to proceed?", false],
     ["You confirmed, so I'll run it:\nCALL", true],
     ["Wait, that was the wrong file. Let me fix it:\nCALL", true],
-    ["CALL\nActually, I'll also check the log afterwards.", true],
-    ["CALL\nLet me know if you want me to do more.", true],
+    ["CALL\nActually, I'll also check the log afterwards.", false],
+    ["CALL\nLet me know if you want me to do more.", false],
   ])("in %j a call that writes runs: %s", async (words, runs) => {
     const schema = z.object({ path: z.string() });
     const settings = { options: { leakedCalls: "recover" }, schemas: { read: schema, save: schema } };

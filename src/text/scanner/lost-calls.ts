@@ -21,6 +21,9 @@ const GREATER = codeOf(">");
 const MOST_FAILURES = 32;
 
 const BRACKETED_CALL = re`(?:\[ )?\{|\[${NAME}\(`;
+// Other JSON is not held back to be searched.
+const FIRST_KEY_OF_CALL = /(?:\[\s{0,64})?\{\s{0,64}["']\w{0,16}(?:tool|action|func|call|command|thought|type)/i;
+const TOOL_COMES_FIRST = re`(?:\[ )?\{ ["'](?:\w{1,32}["'] : ["'])?${NAME}["']`;
 // Each of these takes in as much as is searched for a tool's name.
 const JSON_OBJECT = re`(?:\[ )?\{ ["'][^[}]{0,256}`;
 const WRAPPER =
@@ -93,7 +96,8 @@ export class LostCallFinder {
   }
 
   private toolCalled(cursor: Cursor): ToolDefinition | undefined {
-    const json = cursor.match(JSON_OBJECT);
+    const mayBeJsonCall = cursor.sees(FIRST_KEY_OF_CALL) ?? this.toolNamed(cursor.sees(TOOL_COMES_FIRST)?.groups?.name);
+    const json = mayBeJsonCall && cursor.match(JSON_OBJECT);
     if (json) return this.toolIn(json[0], END_OF_STRING, true);
     const wrapper = cursor.sees(WRAPPER);
     // `<tool id="bash"/>` may be a list of programs, so it takes one of the tool's fields to make it a call.

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { repairToolCall } from "../../../src/index.js";
 import { runAgent } from "../../support/agent.js";
 
-const CASES = ["arguments", "leaks", "harm", "field"]
+const CASES = ["arguments", "leaks", "harm", "field", "form", "traffic"]
   .flatMap((name) =>
     readFileSync(new URL(`../../cases/${name}.jsonl`, import.meta.url), "utf8")
       .trim()

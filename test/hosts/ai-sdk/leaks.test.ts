@@ -14,8 +14,10 @@ describe.each(MODES)("%s", (mode) => {
   const recover = (reply, { options, ...settings } = {}) =>
     runAgent(mode, [reply, DONE], { options: { leakedCalls: "recover", ...options }, ...settings });
 
-  test("by default markup is removed, with a warning that names the option", async () => {
-    const { ran, text, logged, events } = await runAgent(mode, [LEAK], { options: { askAgain: "on-error" } });
+  test("strip removes markup, with a warning that names the option", async () => {
+    const { ran, text, logged, events } = await runAgent(mode, [LEAK], {
+      options: { leakedCalls: "strip", askAgain: "off" },
+    });
     expect({ ran, text }).toEqual({ ran: [], text: "Reading. " });
     expect(logged).toEqual([expect.stringContaining('leakedCalls: "recover"')]);
     expect(events).toMatchObject([{ outcome: "stripped", tool: "read", grammar: "hermes", reason: "not-enabled" }]);
@@ -56,8 +58,11 @@ describe.each(MODES)("%s", (mode) => {
     ["not-allowed", LEAK, { options: { recoverTools: ["grep"] } }],
     ["doubtful", { text: "<function=read><parameter=path>/</parameter></function>a</parameter></function>" }, {}],
   ])("the gate %s stops a call", async (reason, reply, settings) => {
-    const { ran, events, logged } = await recover(reply, settings);
-    expect({ ran, events }).toMatchObject({ ran: [], events: [{ outcome: "stripped", reason }] });
+    const { ran, events, logged } = await recover(reply, {
+      ...settings,
+      options: { askAgain: "off", ...settings.options },
+    });
+    expect({ ran, events }).toMatchObject({ ran: [], events: [{ outcome: "ignored", reason }] });
     expect(logged).toHaveLength(1);
   });
 
@@ -107,7 +112,10 @@ describe.each(MODES)("%s", (mode) => {
       { leakedCalls: "strip", askAgain: "on-error" },
       { recoverTools: [], askAgain: "on-error" },
     ]) {
-      expect(await recover({ text: BARE }, { options })).toMatchObject({ ran: [], text: BARE, events: [] });
+      expect(await recover({ text: BARE }, { options: { ...options, askAgain: "off" } })).toMatchObject({
+        ran: [],
+        text: BARE,
+      });
     }
     expect(await recover({ text: BARE, finish: "length" })).toMatchObject({ ran: [], text: BARE });
   });
@@ -135,7 +143,10 @@ describe.each(MODES)("%s", (mode) => {
       ran: A,
       text: "Done.",
     });
-    expect(await recover(LEAK, { options: { grammars: ["dsml", mine] } })).toMatchObject({ ran: [], text: LEAK.text });
+    expect(await recover(LEAK, { options: { grammars: ["dsml", mine], askAgain: "off" } })).toMatchObject({
+      ran: [],
+      text: LEAK.text,
+    });
     expect((await recover(LEAK, { options: { grammars: ["hermes"] } })).ran).toEqual(A);
   });
 

@@ -185,7 +185,7 @@ describe.each(MODES)("%s", (mode) => {
 });
 
 test.each([
-  [{ leakedCalls: "run" }, /leakedCalls must be one of "strip", "recover", "off"/],
+  [{ leakedCalls: "run" }, /leakedCalls must be one of "ask", "strip", "recover", "off"/],
   [{ phantomCalls: true }, /phantomCalls must be one of "retry", "error", "off"/],
   [{ leakedCall: "off" }, /no option "leakedCall". The options are leakedCalls, /],
   [{ disableRules: ["nulls"] }, /no rule "nulls".*absent-value/],

@@ -55,7 +55,7 @@ describe.each(MODES)("%s", (mode) => {
     const spans = exporter.getFinishedSpans().filter(({ events }) => events.length > 0);
     expect(spans.map(({ name }) => name)).toEqual(["chat any-model"]);
     expect(spans[0].events).toMatchObject([
-      { name: "tool_repair.stripped" },
+      { name: "tool_repair.ignored" },
       {
         name: "tool_repair.repaired",
         attributes: {

@@ -46,7 +46,7 @@ test("only what may be a marker is held, until the moment it isn't", async () =>
   expect(await send(START, delta("See <tool"))).toEqual([START, delta("See ")]);
   expect(await send(delta("_call>"))).toEqual([]);
   expect(await send(delta(" in the docs"))).toEqual([delta("<tool_call> in the docs")]);
-  expect(await send(delta(`. ${CALL} Then`))).toEqual([delta(".  Then")]);
+  expect(await send(delta(`. ${CALL} Then`))).toEqual([delta(". ")]);
 });
 
 test.each(['{"users": [1,', '{"name": "Ada",', "[1, 2", "Reading ", "<div>"])(
@@ -56,14 +56,14 @@ test.each(['{"users": [1,', '{"name": "Ada",', "[1, 2", "Reading ", "<div>"])(
   },
 );
 
-test("a long call to an unknown tool streams as text", async () => {
+test("long XML that looks like a call to an unknown tool streams as text", async () => {
   const { send } = await openStream();
-  const head = "<function=erase><parameter=content>a";
+  const head = '<invoke name="erase"><parameter name="content">a';
   expect(await send(START, delta(head), delta("b"))).toEqual([START, delta(head), delta("b")]);
 });
 
-test("text after a long call is not delayed", async () => {
-  const { send } = await openStream();
+test("text after a long call that is stripped is not delayed", async () => {
+  const { send } = await openStream({ leakedCalls: "strip" });
   await send(
     START,
     delta('<tool_call>{"name":"write","arguments":{"content":"'),
@@ -84,19 +84,19 @@ test("a message that is all markup opens no text block", async () => {
 });
 
 test.each([
-  ["an error part", { type: "error", error: "boom" }],
-  ["the end of the block", END],
-])("held text is released before %s", async (_, part) => {
+  ["an error part", CALL.slice(0, 40), { type: "error", error: "boom" }],
+  ["the end of the block, if it is no call", "<tool_ca", END],
+])("held text is released before %s", async (_, text, part) => {
   const { send } = await openStream();
-  await send(START, delta(CALL.slice(0, 40)));
-  expect(await send(part)).toEqual([START, delta(CALL.slice(0, 40)), part]);
+  await send(START, delta(text));
+  expect(await send(part)).toEqual([START, delta(text), part]);
 });
 
 test("nothing is recovered after an error part", async () => {
   vi.spyOn(console, "warn").mockImplementation(() => {});
   const parts = await (await openStream()).send(START, delta(CALL), END, { type: "error" }, finish("tool-calls"));
   vi.restoreAllMocks();
-  expect(parts.map((part) => part.type)).toEqual(["error", "finish"]);
+  expect(parts.map((part) => part.type)).toEqual(["text-start", "text-delta", "text-end", "error", "finish"]);
 });
 
 test.each(["close", "error"])("held text is released when the source ends by %s with no finish", async (how) => {

@@ -38,7 +38,7 @@ describe.each([false, true])("the openai client, stream: %s", (stream) => {
 
   test("strips a leaked call and warns once", async () => {
     const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
-    const { client } = scripted([{ text: `Reading.${LEAK}` }]);
+    const { client } = scripted([{ text: `Reading.${LEAK}` }], { leakedCalls: "strip", askAgain: "off" });
     await complete(client, stream);
     expect(await complete(client, stream)).toMatchObject({ text: "Reading.", ran: [], finish: "stop" });
     expect(warn.mock.calls).toEqual([[expect.stringContaining('leakedCalls: "recover"')]]);
