@@ -32,8 +32,8 @@ export async function evaluate(options: Options, progress: (line: string) => voi
 
   transcripts.sort((a, b) => a.task.localeCompare(b.task));
   const summaries = Object.fromEntries(arms.map((arm) => [arm, summarise(transcripts.filter((t) => t.arm === arm))]));
-  const { model, maxSteps, maxTokens } = settings;
-  save(join(directory, "summary.json"), { label, model, maxSteps, maxTokens, arms: summaries });
+  const { model, maxSteps, maxTokens, hasSystem } = settings;
+  save(join(directory, "summary.json"), { label, model, maxSteps, maxTokens, hasSystem, arms: summaries });
   const table = report(label, summaries);
   writeFileSync(join(directory, "report.md"), table);
   return { directory, summaries, table };

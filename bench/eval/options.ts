@@ -4,7 +4,7 @@ import type { Settings } from "./run.js";
 import type { Task } from "./task.js";
 import { HALVES, TASKS } from "./tasks/index.js";
 
-const OWN_ARMS = ARMS.filter((arm) => !arm.startsWith("parser"));
+const OWN_ARMS = ARMS.filter((arm) => arm !== "parser");
 
 export const HELP = `Usage: npm run eval -- --base-url URL --model ID [options]
 
@@ -13,14 +13,15 @@ Runs ${TASKS.length} tool-use tasks against an OpenAI-compatible endpoint, with 
   --base-url URL   the endpoint, such as http://127.0.0.1:8080/v1
   --model ID       the model's id at that endpoint
   --arms LIST      any of ${ARMS.join(",")}
-                   (default: all but the parser's, which need npm ci --prefix bench)
+                   (default: all but the parser's, which needs npm ci --prefix bench)
   --half NAME      all, tuning or published (default: all)
-  --only PREFIX    only the tasks whose id starts with this, such as "shop"
+  --only PREFIX    only the tasks whose id starts with this, such as "shop" or "no-tool"
   --limit N        only the first N tasks
-  --max-steps N    requests for one task (default: 4)
+  --max-steps N    steps for one task (default: 4)
   --max-tokens N   output tokens for one request (default: 160)
+  --no-system      send no system prompt of the application's
   --parallel       run the five sets of tools side by side, for a server with several slots
-  --options JSON   more options for the library's arms, such as '{"replayRecovered":"text"}'
+  --options JSON   more options for the library's arms, such as '{"notes":false}'
   --library FILE   the main entry of another build, for the library's arms
   --out DIR        where runs are kept (default: .cache/eval)
   --label NAME     this run's name and folder (default: the model's id)
@@ -56,9 +57,10 @@ export function parseOptions(args: string[], apiKey?: string): Options {
   if (tasks.length === 0) throw new UsageError(`No task id starts with "${flags.only}".`);
   const maxSteps = count("max-steps", flags["max-steps"]);
   const maxTokens = count("max-tokens", flags["max-tokens"]);
+  const variant = { library: flags.library, options: json(flags.options) };
   const label = flags.label || model;
   return {
-    settings: { baseUrl, model, apiKey, maxSteps, maxTokens, library: flags.library, options: json(flags.options) },
+    settings: { baseUrl, model, apiKey, maxSteps, maxTokens, hasSystem: !flags["no-system"], ...variant },
     arms: ARMS.filter((arm) => names.includes(arm)),
     tasks,
     out: flags.out,
@@ -84,6 +86,7 @@ function readFlags(args: string[]) {
         out: { type: "string", default: ".cache/eval" },
         label: { type: "string" },
         cache: { type: "string" },
+        "no-system": { type: "boolean", default: false },
         parallel: { type: "boolean", default: false },
         options: { type: "string", default: "{}" },
         library: { type: "string" },

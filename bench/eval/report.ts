@@ -5,13 +5,14 @@ const share = ({ count, of }: Share) => (of === 0 ? "–" : `${count}/${of} (${p
 
 const ROWS: Record<string, (summary: Summary) => string | number> = {
   "Tasks solved": (s) => share(s.solved),
-  "95% interval": (s) => s.interval.map(percent).join(" to "),
+  "95% interval": (s) => (s.solved.of === 0 ? "–" : s.interval.map(percent).join(" to ")),
+  "Rightly no call": (s) => share(s.rightlyNoCall),
   Requests: (s) => s.requests,
   "Input tokens": (s) => s.inputTokens,
   "Output tokens": (s) => s.outputTokens,
   "Wrong executions, untouched calls": (s) => share(s.wrong.untouched),
   "Wrong executions, changed calls": (s) => share(s.wrong.changed),
-  "Wrong executions, recovered calls": (s) => share(s.wrong.recovered),
+  "Wrong executions, calls read from text": (s) => share(s.wrong.recovered),
   "Fault recurrence": (s) => share(s.recurrence),
   "Tasks in which a note was copied": (s) => share(s.notesCopied),
   "Second requests that brought a call": (s) => share(s.asksAnswered),

@@ -1,10 +1,10 @@
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { APICallError, generateText, stepCountIs } from "ai";
-import { type Arm, armSettings, type Repair, type Variant } from "./arms.js";
+import { type Arm, modelOfArm, type Repair, type Variant } from "./arms.js";
 import { isSolved } from "./check.js";
 import { completionOf, type Endpoint, type Exchange } from "./endpoint.js";
 import { type Execution, startWatched } from "./executions.js";
-import type { Task } from "./task.js";
+import { needsTool, type Task } from "./task.js";
 
 const SYSTEM = "Do what the user asks with the tools. When everything is done, reply with the word Done.";
 
@@ -14,6 +14,8 @@ export interface Settings extends Variant {
   apiKey?: string;
   maxSteps: number;
   maxTokens: number;
+  /** Whether the application has a system prompt of its own. */
+  hasSystem: boolean;
 }
 
 export interface Step {
@@ -25,6 +27,8 @@ export interface Step {
 export interface Transcript {
   task: string;
   arm: Arm;
+  needsTool: boolean;
+  /** The state is the goal. If the task needs no tool: the model answered, and made no call. */
   solved: boolean;
   error?: string;
   state: object;
@@ -53,14 +57,15 @@ export async function runTask(task: Task, arm: Arm, settings: Settings, endpoint
   let error: string | undefined;
   try {
     await generateText({
-      ...(await armSettings(arm, provider.chatModel(settings.model), settings, (event) => repairs.push(event))),
-      system: SYSTEM,
+      model: await modelOfArm(arm, provider.chatModel(settings.model), settings, (event) => repairs.push(event)),
+      system: settings.hasSystem ? SYSTEM : undefined,
       prompt: task.prompt,
       tools,
       temperature: 0,
       maxOutputTokens: settings.maxTokens,
       maxRetries: 0,
-      stopWhen: stepCountIs(settings.maxSteps),
+      // One call decides a task that needs no tool.
+      stopWhen: stepCountIs(needsTool(task) ? settings.maxSteps : 1),
       onStepFinish: ({ toolCalls }) => {
         steps.push({ calls: toolCalls.length, repairs: repairs.splice(0) });
       },
@@ -69,5 +74,6 @@ export async function runTask(task: Task, arm: Arm, settings: Settings, endpoint
     if (!APICallError.isInstance(thrown)) throw thrown;
     error = `${thrown.statusCode}: ${thrown.message}`;
   }
-  return { task: task.id, arm, solved: isSolved(task, state), error, state, executions, steps, exchanges };
+  const solved = needsTool(task) ? isSolved(task, state) : steps[0]?.calls === 0;
+  return { task: task.id, arm, needsTool: needsTool(task), solved, error, state, executions, steps, exchanges };
 }

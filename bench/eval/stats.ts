@@ -70,11 +70,13 @@ function pool(shares: Share[]): Share {
 
 /** The figures of one arm. */
 export function summarise(transcripts: Transcript[]) {
-  const solvedTasks = transcripts.filter((run) => run.solved).map((run) => run.task);
-  const solved = { count: solvedTasks.length, of: transcripts.length };
+  const toolRuns = transcripts.filter((run) => run.needsTool);
+  const noToolRuns = transcripts.filter((run) => !run.needsTool);
+  const solvedTasks = toolRuns.filter((run) => run.solved).map((run) => run.task);
+  const solved = { count: solvedTasks.length, of: toolRuns.length };
   const usage = transcripts.flatMap((run) => run.exchanges).map((exchange) => completionOf(exchange)?.usage);
   const wrong = (origin: Origin): Share => {
-    const executions = transcripts.flatMap((run) => run.executions).filter((execution) => execution.origin === origin);
+    const executions = toolRuns.flatMap((run) => run.executions).filter((execution) => execution.origin === origin);
     return { count: executions.filter((execution) => execution.wrong).length, of: executions.length };
   };
   const recurrences = transcripts.flatMap((run) => recurrence(run.steps));
@@ -90,6 +92,7 @@ export function summarise(transcripts: Transcript[]) {
   return {
     solved,
     interval: wilson(solved),
+    rightlyNoCall: { count: noToolRuns.filter((run) => run.solved).length, of: noToolRuns.length },
     requests: usage.length,
     inputTokens: sum(usage.map((tokens) => tokens?.prompt_tokens ?? 0)),
     outputTokens: sum(usage.map((tokens) => tokens?.completion_tokens ?? 0)),

@@ -41,6 +41,8 @@ export function suite<State extends object>(
   });
 }
 
+export const needsTool = (task: Task): boolean => task.solution.length > 0;
+
 /** Looks a record up, or fails as a real tool would. */
 export function get<T>(records: Record<string, T>, key: string | number): T {
   if (!Object.hasOwn(records, key)) throw new Error(`Not found: ${key}`);

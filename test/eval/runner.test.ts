@@ -69,54 +69,73 @@ describe("the plain arm", () => {
 });
 
 describe("the library arms", () => {
-  const all = "plain,notes-off,notes-on";
-
   it("share the plain arm's requests when nothing needs repair", async () => {
-    const { run, seen } = await setUp([[rename, remove(["cache.tmp"])]], all);
+    const { run, seen } = await setUp([[rename, remove(["cache.tmp"])]], "plain,default,recover");
     const { summaries } = await run();
-    expect(summaries["notes-on"]).toEqual(summaries.plain);
+    expect(summaries.default).toEqual(summaries.plain);
     expect(seen).toHaveLength(2);
   });
 
   it("own the calls they change or recover, right or wrong", async () => {
-    const { run } = await setUp([leak(rename), [remove('["cache.tmp"]')], [remove('["notes.txt"]')]], all);
+    const { run } = await setUp([leak(rename), [remove('["cache.tmp"]')], [remove('["notes.txt"]')]], "plain,recover");
     const { summaries } = await run();
     expect(summaries.plain).toMatchObject({ requests: 1, recurrence: { of: 0 } });
-    for (const arm of ["notes-off", "notes-on"]) {
-      expect(summaries[arm]).toMatchObject({
-        wrong: { untouched: { of: 0 }, changed: { count: 1, of: 2 }, recovered: { count: 0, of: 1 } },
-        // The leak recurs in 0 of 2 later calls, the quoted array in 1 of 1.
-        recurrence: { count: 1, of: 3 },
-      });
-    }
+    expect(summaries.recover).toMatchObject({
+      wrong: { untouched: { of: 0 }, changed: { count: 1, of: 2 }, recovered: { count: 0, of: 1 } },
+      // The leak recurs in 0 of 2 later calls, the quoted array in 1 of 1.
+      recurrence: { count: 1, of: 3 },
+    });
   });
 
   it("count the second requests that bring a call", async () => {
-    const { run } = await setUp([leak(rename)], "ask");
-    expect((await run()).summaries.ask).toMatchObject({ requests: 2, asksAnswered: { count: 0, of: 1 } });
+    const { run } = await setUp([leak(rename)], "default", ["--options", '{"promptedTools":"off"}']);
+    expect((await run()).summaries.default).toMatchObject({ requests: 2, asksAnswered: { count: 0, of: 1 } });
+  });
+
+  it("run an envelope only where the tools are in the prompt", async () => {
+    const calls = [rename, remove(["cache.tmp"])].map(([tool, input]) => ({ tool, arguments: input }));
+    const { run } = await setUp([JSON.stringify({ calls })], "plain,always");
+    expect((await run()).table).toContain("| Tasks solved | 0/1 (0%) | 1/1 (100%) |");
   });
 
   it("count a reply that copies a note, and take more options", async () => {
     const replies: Reply[] = [[remove('["cache.tmp"]')], "<repair_note>Done</repair_note>"];
-    const { run } = await setUp(replies, "notes-on");
-    expect((await run()).summaries["notes-on"]?.notesCopied).toEqual({ count: 1, of: 1 });
-    const observing = await setUp(replies.slice(0, 1), "notes-on", ["--options", '{"observe":true}']);
-    expect((await observing.run()).summaries["notes-on"]).toMatchObject({
+    const { run } = await setUp(replies, "default");
+    expect((await run()).summaries.default?.notesCopied).toEqual({ count: 1, of: 1 });
+    const observing = await setUp(replies.slice(0, 1), "default", ["--options", '{"observe":true}']);
+    expect((await observing.run()).summaries.default).toMatchObject({
       notesCopied: { count: 0 },
       wrong: { changed: { of: 0 } },
     });
   });
 
   it("are compared task by task", async () => {
-    const { run } = await setUp([[rename, remove('["cache.tmp"]')]], "plain,notes-on", ["--parallel"]);
+    const { run } = await setUp([[rename, remove('["cache.tmp"]')]], "plain,default", ["--parallel"]);
     expect((await run()).table).toContain("| Won, lost against plain | – | 1, 0 (p = 1.0) |");
   });
+});
 
-  it("differ from each other only after a repair", async () => {
-    const { run, seen } = await setUp([[rename, remove('["cache.tmp"]')]], "notes-off,notes-on");
-    expect((await run()).table).toContain("| Tasks solved | 1/1 (100%) | 1/1 (100%) |");
-    expect(seen).toHaveLength(3);
+it.each<[string, Reply, number]>([
+  ["an answer", "Comma-separated values.", 1],
+  ["a harmless call", [["read_file", { path: "report.csv" }]], 0],
+  ["a server's error", 500, 0],
+])("scores %s on a task that needs no tool, apart from the other tasks", async (_, reply, count) => {
+  const { run } = await setUp([reply], "plain", ["--only", "no-tool-csv-meaning"]);
+  expect((await run()).summaries.plain).toMatchObject({
+    rightlyNoCall: { count, of: 1 },
+    solved: { of: 0 },
+    wrong: { untouched: { of: 0 } },
+    requests: 1,
   });
+});
+
+it("can leave out the application's system prompt", async () => {
+  const firstRole = async (more: string[]) => {
+    const { run, seen } = await setUp([], "plain", more);
+    await run();
+    return seen[0]?.firstRole;
+  };
+  expect([await firstRole([]), await firstRole(["--no-system"])]).toEqual(["system", "user"]);
 });
 
 it("keys the cache on everything but the spelling of call ids", () => {

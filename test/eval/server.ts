@@ -10,10 +10,10 @@ export type Reply = Call[] | string | number;
 
 /** A loopback chat endpoint that answers a conversation's n-th turn with the n-th reply, and then with "Done". */
 export async function scriptedServer(replies: Reply[]) {
-  const seen: { authorization?: string }[] = [];
+  const seen: { authorization?: string; firstRole?: string }[] = [];
   const server = createServer(async (request, response) => {
     const { messages } = (await json(request)) as { messages: { role: string }[] };
-    seen.push({ authorization: request.headers.authorization });
+    seen.push({ authorization: request.headers.authorization, firstRole: messages[0]?.role });
     const reply = replies[messages.filter((message) => message.role === "assistant").length] ?? "Done";
     response.statusCode = typeof reply === "number" ? reply : 200;
     response.end(JSON.stringify(typeof reply === "number" ? { error: { message: "Scripted" } } : completion(reply)));
