@@ -122,6 +122,7 @@ export const SCHEMA_REFUSALS: readonly SchemaRefusal[] = [
   // llama.cpp, LM Studio and Ollama
   row(/Pattern must start with '\^' and end with '\$'/, "drop-unanchored-patterns"),
   row(/failed to parse grammar/i, "drop-large-bounds", "drop-pattern", "drop-max-length", "drop-max-items"),
+  row(/conversion failed:\s+(?:Invalid pattern|Unbalanced)/, "drop-pattern"),
   row(/Unrecognized schema/, "booleans-as-objects", "drop-old-forms", "supply-types"),
   row(/Error resolving ref/, "inline-references"),
   row(/cannot unmarshal bool into Go struct field \S{0,99}parameters/i, "booleans-as-objects", "drop-old-forms"),

@@ -157,6 +157,7 @@ test.each([
   ["keyword(s) 'description' not allowed at the same level as $ref", "inline-references"],
   ["Pattern must start with '^' and end with '$'", "drop-unanchored-patterns"],
   ["Failed to initialize samplers: failed to parse grammar", "drop-large-bounds"],
+  ["JSON schema conversion failed:\nInvalid pattern ^(a$: unbalanced parentheses", "drop-pattern"],
   ["Unrecognized schema: true", "booleans-as-objects"],
   ["Error resolving ref #/$defs/A", "inline-references"],
   ["cannot unmarshal bool into Go struct field ToolFunctionParameters.tools.function", "booleans-as-objects"],
