@@ -1,15 +1,16 @@
 import type { ToolDefinition } from "../base/tool.js";
 import { JsonReader } from "../json/reader.js";
 import { type Json, write } from "../json/value.js";
-import { fold } from "../schema/roles.js";
 import { compilePattern } from "./patterns.js";
 
 export interface OfferedTools {
   readonly tools: readonly ToolDefinition[];
-  /** The other names that the user gave them. */
-  readonly aliases?: readonly string[];
   /** The tool that a name means, allowing for the usual damage. */
   find(name: string): ToolDefinition | undefined;
+  /** Whether more text could make this a tool's name. If not, an ordinary first word goes without waiting for its end. */
+  mayStartName?(start: string): boolean;
+  /** Whether a name has no damage but its case style and a template's namespace. */
+  isAsOffered?(name: string, tool: ToolDefinition): boolean;
 }
 
 export interface RawCall {
@@ -22,8 +23,6 @@ const SPACE = /\s{0,64}/y;
 const REST_OF_KEY = /[^:=,{}[\]<"\n]{0,128}/y;
 // A bracket too many has no other reading.
 export const LIST_END = /\s{0,64},?\s{0,64}\]{1,2}/;
-/** What chat templates put before the name of any tool. */
-const NAMESPACES = ["functions.", "default_api."];
 
 /**
  * Reads one possible call. Body readers are written as if they had the whole text: whatever touches its end
@@ -68,7 +67,7 @@ export class Cursor extends JsonReader {
       this.pos = regex.lastIndex;
       return match;
     }
-    this.starved ||= !this.unmarked || this.mayNameTool(match.groups?.name ?? "");
+    this.starved ||= !this.unmarked || this.offered.mayStartName?.(match.groups?.name ?? "") === true;
     return undefined;
   }
 
@@ -121,25 +120,9 @@ export class Cursor extends JsonReader {
 
   tool(name: string): ToolDefinition | undefined {
     const found = this.offered.find(name);
-    const tool = found && (!this.unmarked || this.isAsOffered(name, found)) ? found : undefined;
+    const tool = found && (!this.unmarked || this.offered.isAsOffered?.(name, found) !== false) ? found : undefined;
     if (!this.namesUnknownTool) this.toolName = tool?.name ?? name;
     this.namesUnknownTool ||= !tool && !this.needsMore;
     return tool;
-  }
-
-  /** Lets an ordinary first word go without waiting for its end. */
-  private mayNameTool(start: string): boolean {
-    const folded = fold(start);
-    const { tools, aliases = [] } = this.offered;
-    const startsAlike = (name: string): boolean => fold(name).startsWith(folded);
-    const mayHaveNamespace = NAMESPACES.some((namespace) => startsAlike(namespace) || start.startsWith(namespace));
-    return mayHaveNamespace || tools.some(({ name }) => startsAlike(name)) || aliases.some(startsAlike);
-  }
-
-  private isAsOffered(name: string, tool: ToolDefinition): boolean {
-    const spellings = [tool.name, ...(this.offered.aliases ?? [])].flatMap((offered) =>
-      ["", ...NAMESPACES].map((namespace) => fold(namespace + offered)),
-    );
-    return spellings.includes(fold(name));
   }
 }

@@ -1,8 +1,12 @@
-import type { ToolDefinition, ToolEffect } from "../base/tool.js";
+import { offeredName, type ToolDefinition, type ToolEffect } from "../base/tool.js";
 import { type NameAliases, resolveName } from "../calls/names/names.js";
 import type { CallStage, TurnContext } from "../driver/stage.js";
 import { own } from "../json/value.js";
 import type { OfferedTools } from "../markup/cursor.js";
+import { fold } from "../schema/roles.js";
+
+/** What chat templates put before the name of any tool. */
+const NAMESPACES = ["functions.", "default_api."];
 
 /** The tools that a call in text can name. One with no schema is run by its provider, so it is not among them. */
 export function offeredTools(
@@ -11,9 +15,22 @@ export function offeredTools(
   toolEffects?: ReadonlyMap<string, ToolEffect>,
 ): OfferedTools {
   let last: [name: string, tool: ToolDefinition | undefined] | undefined;
+  const namesOf = (tool: ToolDefinition): string[] => [
+    tool.name,
+    offeredName(tool),
+    ...(own(aliases, tool.name) ?? []),
+  ];
   return {
     tools: all,
-    aliases: all.flatMap(({ name }) => own(aliases, name) ?? []),
+    mayStartName(start) {
+      const startsAlike = (name: string): boolean => fold(name).startsWith(fold(start));
+      const mayHaveNamespace = NAMESPACES.some((namespace) => startsAlike(namespace) || start.startsWith(namespace));
+      return mayHaveNamespace || all.some((tool) => namesOf(tool).some(startsAlike));
+    },
+    isAsOffered: (name, tool) =>
+      namesOf(tool).some((offered) =>
+        ["", ...NAMESPACES].some((namespace) => fold(namespace + offered) === fold(name)),
+      ),
     find(name) {
       // Held text is read many times, and each reading asks for the same name.
       if (last?.[0] !== name) {

@@ -1,15 +1,8 @@
 // Reads a model's prompt, or the messages that a user passes.
-import type { ToolDefinition } from "../../base/tool.js";
 import { isRecord } from "../../json/value.js";
 import { type HostFields, isTextPart, textIn } from "../../request/history/content.js";
-import { type ItemPlace, type PastItem, type PastResult, stepsIn, WHOLE } from "../../request/history/past.js";
-import { withSwitchedOff } from "../../request/switched-off.js";
+import { type ItemPlace, type PastItem, type PastResult, WHOLE } from "../../request/history/past.js";
 import { recordIn } from "./shapes.js";
-
-/** The offered tools, and with no schema those that ran in these messages and have since been switched off. */
-export function knownTools(tools: readonly ToolDefinition[], messages: readonly unknown[]): readonly ToolDefinition[] {
-  return withSwitchedOff(tools, stepsIn(readItems(messages)));
-}
 
 /** What decides whether a result is read by code, which text of ours would break. */
 interface Readers {

@@ -8,8 +8,9 @@ import { EFFECTS, effectOf } from "../../calls/safety/effects.js";
 import { doubtWithoutContext } from "../../calls/safety/without-context.js";
 import { answered } from "../../calls/validator/question.js";
 import { failed, faultIn, type Verdict } from "../../calls/verdict.js";
-import { recordIn } from "../../schema/keywords.js";
-import { knownTools } from "./history.js";
+import type { NamedResult } from "../../request/history/results.js";
+import { withSwitchedOff } from "../../request/switched-off.js";
+import { listIn, recordIn, textIn } from "../../schema/keywords.js";
 import { askValidator, withValidator } from "./validator.js";
 
 /** What the SDK tells the hook about a call that it rejected. */
@@ -37,8 +38,8 @@ export async function hookVerdict(failure: FailedCall<ToolCall>, context: HookCo
   const called = findTool(toolName, offered, settings)?.tool;
   const tool = called && { ...called, inputSchema: await schemaOf(called.name, failure) };
   const tools = offered.map((other) => (tool && other === called ? tool : other));
-  const known = (): readonly ToolDefinition[] => knownTools(tools, failure.messages ?? []);
-  const job = { call, settings, request: { tools, modelId, knownTools: known, failedValidation: true } };
+  const knownTools = (): readonly ToolDefinition[] => withSwitchedOff(tools, resultsIn(failure.messages));
+  const job = { call, settings, request: { tools, modelId, knownTools, failedValidation: true } };
 
   const examined = examine(job);
   const verdict = await answered(judge(job, examined), askValidator);
@@ -57,6 +58,20 @@ function describe(name: string, { type, metadata }: Record<string, unknown>, con
   // `@ai-sdk/mcp` keeps a server's hints there. They don't reach a middleware.
   const tool = { name, inputSchema, annotations: recordIn(recordIn(metadata).annotations) };
   return { ...tool, effect: gravestEffect(tool, context) };
+}
+
+/** The SDK's results name their tools, so the hook can do without the reader of a whole history. */
+function resultsIn(messages: unknown): NamedResult[] {
+  const toolMessages = listIn(messages)
+    .map(recordIn)
+    .filter(({ role }) => role === "tool");
+  const parts = toolMessages.flatMap(({ content }) => listIn(content).map(recordIn));
+  return parts.map(({ toolName, output }) => {
+    const { type, value } = recordIn(output);
+    const isError = textIn(type).startsWith("error");
+    const text = isError && typeof value !== "string" ? JSON.stringify(value) : value;
+    return { call: { toolName: textIn(toolName) }, result: { isError, text: textIn(text) } };
+  });
 }
 
 async function schemaOf(toolName: string, failure: FailedCall<ToolCall>): Promise<unknown> {

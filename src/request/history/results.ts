@@ -17,7 +17,13 @@ const NO_SUCH_TOOL = new RegExp(`${UNKNOWN_TOOL.source}|${TOOL_NOT_FOUND.source}
 const OUR_ERROR = /\b(?:The|Invalid) arguments for (?<tool>\S+?)\.?\s/;
 const MAX_ERROR_START = 300;
 
-export function hasFailed({ isError, text }: PastResult): boolean {
+/** As much of a step as shows whether its tool exists. */
+export interface NamedResult {
+  readonly call: Pick<PastCall, "toolName">;
+  readonly result?: Pick<PastResult, "isError" | "text"> | undefined;
+}
+
+export function hasFailed({ isError, text }: Pick<PastResult, "isError" | "text">): boolean {
   return isError ?? FAILURE.test(text);
 }
 
@@ -52,7 +58,7 @@ function shortErrorFor(result: PastResult, { error, outcome }: RepairRecord): st
 }
 
 /** The names that have run as tools of their own. One that is no longer offered has been switched off. */
-export function toolsThatRan(steps: readonly Step[]): Set<string> {
+export function toolsThatRan(steps: readonly NamedResult[]): Set<string> {
   const names = new Set<string>();
   for (const { call, result } of steps) {
     if (names.has(call.toolName) || !result || call.toolName.trim() === "") continue;
@@ -62,7 +68,7 @@ export function toolsThatRan(steps: readonly Step[]): Set<string> {
 }
 
 /** Whether a result shows that its call's name was no tool's. */
-function wasUnknown({ toolName }: PastCall, result: PastResult): boolean {
+function wasUnknown({ toolName }: NamedResult["call"], result: NonNullable<NamedResult["result"]>): boolean {
   const start = result.isError === false ? "" : result.text.slice(0, MAX_ERROR_START);
   const meant = OUR_ERROR.exec(start)?.groups?.tool;
   if (meant !== undefined) return meant !== toolName;
