@@ -49,12 +49,9 @@ export function factsThatFit(rivals: readonly CallFacts[], call: PastCall): Call
   return fitting.filter(({ fields }) => fields.length === most);
 }
 
-export function toolOf(facts: CallFacts, tools: readonly ToolDefinition[]): ToolDefinition | undefined {
-  return tools.find(({ name }) => digest(name) === facts.tool);
-}
-
-/** One line for each rule. `tool` is as the request in hand declares it. The client may not have run the call. */
-export function noteFrom(facts: CallFacts, tool: ToolDefinition | undefined, settings: RepairSettings): string {
+/** One line for each rule. `tools` are those of the request in hand. The client may not have run the call. */
+export function noteFrom(facts: CallFacts, tools: readonly ToolDefinition[], settings: RepairSettings): string {
+  const tool = tools.find(({ name }) => digest(name) === facts.tool);
   const shape = shapeOf(tool?.inputSchema);
   const lines = [...new Set(facts.repairs.map(({ rule }) => rule))].map((id) => {
     const parts = facts.repairs.filter(({ rule }) => rule === id).map(({ path }) => declaredPart(path, shape));

@@ -2,15 +2,16 @@
 import { BoundedCache } from "../../base/cache.js";
 import type { RepairSettings } from "../../calls/options.js";
 import { type CallEnd, NewBlock } from "../../driver/parts.js";
+import type { RepairRecord } from "../../events/record.js";
 import { bindsThinking } from "../../request/claude.js";
 import type { Recall } from "../../request/history/edits.js";
 import { inputText, type PastCall, type Step } from "../../request/history/past.js";
 import { isNumberedId } from "../../request/ids.js";
 import { markIn } from "../../request/refusal.js";
 import type { TurnRequest } from "../../request/request.js";
-import { type CallFacts, factsAbout, factsThatFit, noteFrom, toolOf } from "./call-facts.js";
+import { type CallFacts, factsAbout, factsThatFit, noteFrom } from "./call-facts.js";
 import { DeclinedCalls } from "./declined.js";
-import { digest, prefixDigests } from "./digest.js";
+import { prefixDigests } from "./digest.js";
 
 /** The `message` of a past call that only the server has. The request shows nothing of it but its id, in a result. */
 export const ON_SERVER = -1;
@@ -38,12 +39,20 @@ export interface RequestMemory {
   remember(call: CallEnd): void;
 }
 
+interface KnownCall {
+  readonly facts: CallFacts;
+  /** What the model wrote, if that is to be replayed. */
+  readonly text?: string | undefined;
+}
+
 /** What each kind of key may hold. */
 interface Shelves {
-  /** Where a call stands. Any other conversation may have the same key, so this holds no content. */
+  /** The id that a server gave. Any other conversation may have the same, so this holds no content. */
+  id: CallFacts[];
+  /** That id, and the messages before the call. Another conversation may have those too. */
   place: CallFacts[];
   /** The random id that we gave to a call, which only the client of that one response has seen. */
-  id: { readonly facts: CallFacts; readonly text: string | undefined };
+  ownId: KnownCall;
   /** The random mark of one refusal. */
   mark: NonNullable<ReturnType<Recall>>;
 }
@@ -56,12 +65,12 @@ class Store {
   ) {}
 
   get<Shelf extends keyof Shelves>(shelf: Shelf, key: string): Shelves[Shelf] | undefined {
-    const text = this.cache.get(JSON.stringify([this.owner, shelf, key]));
+    const text = this.cache.get(`${this.owner} ${shelf} ${key}`);
     return text && JSON.parse(text);
   }
 
   set<Shelf extends keyof Shelves>(shelf: Shelf, key: string, value: Shelves[Shelf]): void {
-    this.cache.set(JSON.stringify([this.owner, shelf, key]), JSON.stringify(value));
+    this.cache.set(`${this.owner} ${shelf} ${key}`, JSON.stringify(value));
   }
 }
 
@@ -80,54 +89,58 @@ export class Memory {
 
 class ConversationMemory implements RequestMemory {
   private readonly digestBefore: (message: number) => string;
-  private readonly places = new Map<PastCall, string>();
-  private readonly counts = new Map<string, number>();
   private readonly declined: DeclinedCalls;
+  private readonly counts = new Map<string, number>();
+  private ranks: Map<PastCall, number> | undefined;
 
   constructor(
     private readonly store: Store,
     private readonly conversation: Conversation,
     private readonly settings: RepairSettings,
   ) {
-    const { messages, request } = conversation;
-    this.digestBefore = prefixDigests(messages);
-    this.declined = new DeclinedCalls(request, settings);
-    for (const { call } of request.steps?.() ?? []) {
-      this.places.set(call, this.nextPlace(call.turnStart ?? call.message, call.id));
-    }
+    this.digestBefore = prefixDigests(conversation.messages);
+    this.declined = new DeclinedCalls(conversation.request, settings);
   }
 
   readonly recall: Recall = (step) => {
-    const { modelId, tools } = this.conversation.request;
-    const judged = (isSuspect: boolean) =>
-      step.call.message === ON_SERVER ? undefined : this.declined.recordOf(step, isSuspect);
-    if (bindsThinking(modelId)) return judged(false);
-    const refusal = this.refusalOf(step);
-    if (refusal) return refusal;
-    const { facts, text } = this.factsOf(step.call) ?? {};
-    if (!facts?.outcome) return judged(false);
-    const declined = judged(facts.outcome !== "repaired");
-    if (facts.outcome === "declined") return declined;
-    const note = noteFrom(facts, toolOf(facts, tools), this.settings);
-    const rules = facts.repairs.map(({ rule }) => rule);
-    const notes = [note, declined?.note].filter(Boolean).join("\n");
-    return { version: 1, outcome: facts.outcome, rules, note: notes, error: declined?.error, text };
+    const { call } = step;
+    if (bindsThinking(this.conversation.request.modelId)) return this.judgedAgain(step, false);
+    const [own, sameId] = [this.store.get("ownId", call.id), this.store.get("id", call.id)];
+    if (!own && !sameId) return this.judgedAgain(step, false);
+    return this.refusalOf(step) ?? this.recordOf(step, (sameId && this.serversCall(call, sameId)) ?? own);
   };
 
   remember(call: CallEnd): void {
     const { messages, request } = this.conversation;
-    const { id, toolName, input = "", record, sentName } = call;
-    const place = this.nextPlace(messages.length, id, call.choice);
     if (bindsThinking(request.modelId)) return;
+    const { id, toolName, input = "", record, sentName } = call;
     const mark = record?.outcome === "refused" ? (markIn(toolName) ?? markIn(input)) : undefined;
     if (record && mark) {
       this.store.set("mark", mark, { ...record, toolName: sentName, sent: ifShort(record.sent), text: undefined });
     }
     const facts = factsAbout(call, request.tools);
-    const hasOurRandomId = call.block instanceof NewBlock && !isNumberedId(id);
-    if (hasOurRandomId) this.store.set("id", id, { facts, text: ifShort(record?.text) });
-    // A clean call is kept too, so that it never gets the note of another that had the same place.
-    else for (const key of [place, this.place(ON_SERVER, id, 0)]) this.addRival(key, facts);
+    const rank = this.nextRank(messages.length, id, call.choice);
+    if (call.block instanceof NewBlock && !isNumberedId(id)) {
+      this.store.set("ownId", id, { facts, text: ifShort(record?.text) });
+      return;
+    }
+    // A clean call is kept too, so that it never gets the note of another that had the same key.
+    this.addRival("id", id, facts);
+    this.addRival("place", this.place(messages.length, id, rank), facts);
+  }
+
+  private recordOf(step: Step, known: KnownCall | undefined): RepairRecord | undefined {
+    const outcome = known?.facts.outcome;
+    const declined = this.judgedAgain(step, outcome === "declined" || outcome === "recovered");
+    if (!known || !outcome || outcome === "declined") return declined;
+    const { facts, text } = known;
+    const note = [noteFrom(facts, this.conversation.request.tools, this.settings), declined?.note].filter(Boolean);
+    const rules = facts.repairs.map(({ rule }) => rule);
+    return { version: 1, outcome, rules, note: note.join("\n"), error: declined?.error, text };
+  }
+
+  private judgedAgain(step: Step, isSuspect: boolean): RepairRecord | undefined {
+    return step.call.message === ON_SERVER ? undefined : this.declined.recordOf(step, isSuspect);
   }
 
   private refusalOf({ call, result }: Step): ReturnType<Recall> {
@@ -135,32 +148,44 @@ class ConversationMemory implements RequestMemory {
     return mark === undefined ? undefined : this.store.get("mark", mark);
   }
 
-  private factsOf(call: PastCall): Partial<Shelves["id"]> | undefined {
-    const rivals = this.store.get("place", this.places.get(call) ?? "");
-    if (!rivals) return this.store.get("id", call.id);
-    if (rivals.length > MAX_RIVALS) return undefined;
-    const fitting = call.message === ON_SERVER ? rivals : factsThatFit(rivals, call);
-    return fitting.length === 1 ? { facts: fitting[0] } : undefined;
+  /** The facts of a call whose id the server chose, if only one set of them fits. */
+  private serversCall(call: PastCall, sameId: readonly CallFacts[]): KnownCall | undefined {
+    // Most calls are clean, and cost no digest of the history.
+    if (sameId.length <= MAX_RIVALS && !sameId.some(({ outcome }) => outcome)) return undefined;
+    const [facts, rival] = call.message === ON_SERVER ? sameId : this.factsInPlaceOf(call);
+    return facts && !rival ? { facts } : undefined;
   }
 
-  private addRival(place: string, facts: CallFacts): void {
-    const rivals = this.store.get("place", place) ?? [];
+  private factsInPlaceOf(call: PastCall): CallFacts[] {
+    const steps = this.conversation.request.steps?.() ?? [];
+    this.ranks ??= new Map(steps.map(({ call: one }) => [one, this.nextRank(startOf(one), one.id)]));
+    const rivals = this.store.get("place", this.place(startOf(call), call.id, this.ranks.get(call) ?? 0)) ?? [];
+    return rivals.length > MAX_RIVALS ? [] : factsThatFit(rivals, call);
+  }
+
+  private addRival(shelf: "id" | "place", key: string, facts: CallFacts): void {
+    const rivals = this.store.get(shelf, key) ?? [];
     const isKnown = rivals.some((rival) => JSON.stringify(rival) === JSON.stringify(facts));
-    if (!isKnown && rivals.length <= MAX_RIVALS) this.store.set("place", place, [...rivals, facts]);
+    if (!isKnown && rivals.length <= MAX_RIVALS) this.store.set(shelf, key, [...rivals, facts]);
   }
 
-  /** Some servers give all the calls of a response one id, so they are counted. */
-  private nextPlace(message: number, id: string, choice = 0): string {
+  /** How many calls of the same response had this id before. Some servers give them all one. */
+  private nextRank(message: number, id: string, choice = 0): number {
     const key = `${message} ${choice} ${id}`;
     const count = this.counts.get(key) ?? 0;
     this.counts.set(key, count + 1);
-    return this.place(message, id, count);
+    return count;
   }
 
   /** The arguments are no part of it. If they were, a note would tell anybody that they had guessed another's values. */
-  private place(message: number, id: string, count: number): string {
-    return digest(`${message === ON_SERVER ? "" : this.digestBefore(message)} ${count} ${id}`);
+  private place(message: number, id: string, rank: number): string {
+    return `${this.digestBefore(message)} ${rank} ${id}`;
   }
+}
+
+/** The first message of the response that a call came in. */
+function startOf({ turnStart, message }: PastCall): number {
+  return turnStart ?? message;
 }
 
 function ifShort(text: string | undefined): string | undefined {

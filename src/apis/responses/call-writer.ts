@@ -3,7 +3,6 @@ import { TextBuffer } from "../../driver/text-buffer.js";
 import { type Fields, fieldsOf } from "../http/fields.js";
 import { argumentsDone, eventsOf } from "./item-events.js";
 import { fieldsOfSent, type Output, type SentItem } from "./output.js";
-import { ownId } from "./shapes.js";
 import { ARGUMENTS_DELTA, ARGUMENTS_DONE, type EventFrame, ITEM_DONE, type SourceItem } from "./source.js";
 import type { Toolbox } from "./toolbox.js";
 
@@ -62,7 +61,6 @@ export class CallWriter {
     if (isSame) this.asItCame(source.isDone ? undefined : item);
     else if (this.sent) this.endChanged(this.sent, changed, isEnded);
     else this.writeWhole(changed, isEnded);
-    if (this.sent) this.sent.hasRecord = record !== undefined;
   }
 
   private send(piece: EventFrame | string): void {
@@ -70,9 +68,9 @@ export class CallWriter {
     else this.output.forward(piece, this.sent);
   }
 
-  private place(newId?: string): SentItem {
+  private place(own?: Fields): SentItem {
     this.makeRoom();
-    this.sent = this.output.place(this.source, newId);
+    this.sent = this.output.place(this.source, own);
     return this.sent;
   }
 
@@ -111,7 +109,7 @@ export class CallWriter {
   private writeWhole(item: Fields, isEnded: boolean): void {
     // A reference to the server's id would stand for a function call. Under `plainTools` that is what the server needs.
     const isRetyped = item.type !== this.source.fields.type && !this.toolbox.isPlain;
-    const sent = this.place(isRetyped ? ownId(item.type) : undefined);
+    const sent = this.place(isRetyped ? item : undefined);
     sent.changed = item;
     if (!this.source.isImplied)
       this.output.write(eventsOf(fieldsOfSent(sent)).slice(0, isEnded ? undefined : -2), sent);

@@ -173,14 +173,12 @@ export class ResponsesEncoder implements EventEncoder {
 
   /** `kept` is the response that the server can go on from, if there is one. */
   private report(response: Fields, kept: SourceResponse | undefined): void {
-    const { items } = this.output;
-    const isKept = ({ source }: SentItem): boolean => kept !== undefined && source?.response === kept;
-    const isChanged = (item: SentItem): boolean => item.newId !== undefined || item.hasRecord === true;
-    this.asked.onChange({
-      id: stringOf(response.id),
-      serverId: kept && stringOf(kept.fields.id),
-      added: items.filter((item) => !isKept(item)).map(fieldsOfSent),
-      changed: items.filter((item) => isKept(item) && isChanged(item)).map(fieldsOfSent),
-    });
+    const items = this.output.items.map((item) => ({
+      fields: fieldsOfSent(item),
+      isOnServer: kept !== undefined && item.source?.response === kept,
+      isRetyped: item.source !== undefined && fieldsOfSent(item).type !== item.source.fields.type,
+      linkId: item.linkId,
+    }));
+    this.asked.onChange({ id: stringOf(response.id), serverId: kept && stringOf(kept.fields.id), items });
   }
 }

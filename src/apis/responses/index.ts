@@ -56,7 +56,7 @@ function wireFor(owner: string, links: Links, plainTools: boolean): Wire {
     isHistoryStored: (given) => refersToStored(read(given).request),
     writeRequest(given, plan) {
       const { request, toolbox } = read(given);
-      const own = stored.withoutShadows(plan ? writeRequest(request, plan) : request, request);
+      const own = plan ? writeRequest(request, plan) : request;
       return plainTools ? withPlainTools(own, toolbox) : own;
     },
     decodeWhole(response, given) {

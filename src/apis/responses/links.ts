@@ -1,45 +1,41 @@
-import { type Fields, writeFields } from "../http/fields.js";
+import { BoundedCache } from "../../base/cache.js";
+import { type Fields, readFields, writeFields } from "../http/fields.js";
 
-/** What a request that refers to one response, or to one item, needs from us. */
-export interface Link {
-  /** The response to go on from instead. */
-  readonly previous?: string | undefined;
+/** Where the server's copy of a conversation really goes on from, for a response that the client knows by `id`. */
+export interface Origin {
+  readonly id: string;
+  /** The response to go on from instead. It is blank if there is none. */
+  readonly previous: string;
   /** Items to put before the request's own. */
   readonly before: readonly unknown[];
-  /** Calls that the server lacks, to put before their results. */
-  readonly added: readonly Fields[];
-  /** Calls that the server has. They stand before their results only until those have their notes. */
-  readonly noted: readonly Fields[];
+}
+
+/** What a request that holds one of our random ids needs from us. */
+export interface Link {
+  readonly origin?: Origin;
+  /** The item that the id stands for, which the server lacks. */
+  readonly item?: Fields;
+  /** The client got a custom tool's call, and the server has a function call. */
+  readonly isRetyped?: boolean;
 }
 
 /** In characters. */
 const MAX_SIZE = 8_000_000;
+const ENTRY_SIZE = 120;
 
-/** The most recently used links, up to a fixed size. */
+/** Links hold a conversation's content, so each key must have something random of ours in it. */
 export class Links {
-  private readonly entries = new Map<string, { readonly link: Link; readonly size: number }>();
-  private size = 0;
+  private readonly cache = new BoundedCache<string>({
+    maxSize: MAX_SIZE,
+    sizeOf: (text, key) => ENTRY_SIZE + key.length + text.length,
+  });
 
-  find(key: string): Link | undefined {
-    const entry = this.entries.get(key);
-    if (entry && this.entries.delete(key)) this.entries.set(key, entry);
-    return entry?.link;
+  find(owner: string, id: unknown): Link | undefined {
+    const text = this.cache.get(`${owner} ${id}`);
+    return text === undefined ? undefined : readFields(text);
   }
 
-  keep(key: string, link: Link): void {
-    const size = key.length + writeFields({ ...link, previous: link.previous ?? "" }).length;
-    if (size > MAX_SIZE / 2) return;
-    this.forget(key);
-    this.entries.set(key, { link, size });
-    this.size += size;
-    for (const oldest of this.entries.keys()) {
-      if (this.size <= MAX_SIZE) break;
-      this.forget(oldest);
-    }
-  }
-
-  forget(key: string): void {
-    this.size -= this.entries.get(key)?.size ?? 0;
-    this.entries.delete(key);
+  keep(owner: string, id: string, link: Link): void {
+    this.cache.set(`${owner} ${id}`, writeFields({ ...link }));
   }
 }

@@ -1,8 +1,9 @@
 import { isRecord } from "../../json/value.js";
+import { isNumberedId } from "../../request/ids.js";
 import { type Fields, readFields, writeFields } from "../http/fields.js";
 import { writeEvent } from "../http/sse.js";
 import { eventsOf } from "./item-events.js";
-import { newResponse, ownId } from "./shapes.js";
+import { isStored, newCallToken, newResponse, ownId } from "./shapes.js";
 import { type EventFrame, ITEM_DONE, type SourceItem, type SourceResponse } from "./source.js";
 
 /** An item as the client knows it. */
@@ -12,12 +13,12 @@ export interface SentItem {
   readonly index: number;
   /** Present when the client knows it by another id than the server's. */
   readonly newId: string | undefined;
+  /** Present for a call whose result must lead back to a link: its id, with something random of ours in it. */
+  readonly linkId: string | undefined;
   /** Present when it is not what the server sent. */
   changed?: Fields | undefined;
   /** What there is of it, if the server never gave it whole. */
   unfinished?: Fields | undefined;
-  /** It is a call whose result may get a note. */
-  hasRecord?: boolean;
   /** Its last event has gone out. */
   isDone: boolean;
 }
@@ -25,9 +26,13 @@ export interface SentItem {
 const SEQUENCE_KEY = '"sequence_number":';
 const SEQUENCE = /("sequence_number":\s*)\d+/;
 
-export function fieldsOfSent({ source, changed, unfinished, newId }: SentItem): Fields {
+export function fieldsOfSent({ source, changed, unfinished, newId, linkId }: SentItem): Fields {
   const fields = changed ?? unfinished ?? source?.final ?? source?.fields ?? {};
-  return newId === undefined ? fields : { ...fields, id: newId };
+  return withIds(fields, { newId, linkId });
+}
+
+function withIds(fields: Fields, { newId, linkId }: Pick<SentItem, "newId" | "linkId">): Fields {
+  return newId || linkId ? { ...fields, ...(newId && { id: newId }), ...(linkId && { call_id: linkId }) } : fields;
 }
 
 /** The one response that the client gets. It gives each item and each event its place, and keeps the bytes of those that have it. */
@@ -41,6 +46,7 @@ export class Output {
   private readonly ids = new Map<unknown, SourceResponse | undefined>();
   /** Items that the client will find only in the final response, unless another has to be announced after them. */
   private unannounced: SentItem[] = [];
+  private callToken: string | undefined;
   private nextIndex = 0;
   private text = "";
   private sequence: number | undefined;
@@ -73,14 +79,15 @@ export class Output {
     return text;
   }
 
-  /** Gives an item the next index. `newId` is for one that must not keep the server's. */
-  place(source: SourceItem | undefined, newId?: string): SentItem {
+  /** Gives an item the next index. `own` is given for one that the server doesn't have as the client gets it. */
+  place(source: SourceItem | undefined, own?: Fields): SentItem {
     const { id, type } = source?.fields ?? {};
     if (!source?.isImplied) this.announceAll();
     const { opening } = source ?? {};
     const index = (opening && this.follows(opening) ? opening.outputIndex : undefined) ?? this.nextIndex;
     const isTaken = id !== undefined && (this.ids.get(id) ?? source?.response) !== source?.response;
-    const item = { source, index, newId: newId ?? (isTaken ? ownId(type) : undefined), isDone: false };
+    const newId = own || isTaken ? ownId(own?.type ?? type) : undefined;
+    const item = { source, index, newId, linkId: this.linkIdFor(source, own), isDone: false };
     if (!isTaken) this.ids.set(id, source?.response);
     if (source?.isImplied) this.unannounced.push(item);
     this.nextIndex = Math.max(this.nextIndex, index + 1);
@@ -90,7 +97,7 @@ export class Output {
 
   /** Adds an item that the server didn't send. */
   add(fields: Fields): void {
-    const item = this.place(undefined, ownId(fields.type));
+    const item = this.place(undefined, fields);
     item.changed = fields;
     this.write(eventsOf(fieldsOfSent(item)), item);
   }
@@ -105,7 +112,7 @@ export class Output {
     this.isInStep = this.follows(frame);
     const sequence = this.isInStep || frame.sequence === undefined ? frame.sequence : this.nextSequence;
     const isMoved = item !== undefined && !this.isInStep && (frame.outputIndex ?? item.index) !== item.index;
-    const isSame = !change && !isMoved && item?.newId === undefined;
+    const isSame = !change && !isMoved && !item?.newId && !item?.linkId;
     this.text += (isSame && renumbered(frame, sequence)) || rewritten(frame, sequence, item, change);
     this.sent(frame.type, sequence, item);
   }
@@ -118,6 +125,18 @@ export class Output {
       this.writeOne({ type: "response.created", response: { ...response, usage: null } }, undefined);
     }
     for (const event of events) this.writeOne(event, item);
+  }
+
+  /** A server's ids may be another user's too, so a link is never kept under one. */
+  private linkIdFor(source: SourceItem | undefined, own: Fields | undefined): string | undefined {
+    const { call_id: id } = own ?? source?.fields ?? {};
+    if (typeof id !== "string" || !isStored(this.request)) return undefined;
+    if (!source && !isNumberedId(id)) return id;
+    // The client of a stream has the id of the first response, and the server has this call in a later one.
+    const isFromLater = source !== undefined && this.isStream && !this.isFirst(source.response);
+    if (!own && !isFromLater) return undefined;
+    this.callToken ??= newCallToken();
+    return id + this.callToken;
   }
 
   private writeOne(event: Fields, item: SentItem | undefined): void {
@@ -166,6 +185,7 @@ function rewritten(
   if (sequence !== undefined) event.sequence_number = sequence;
   if (item && frame.outputIndex !== undefined) event.output_index = item.index;
   if (item?.newId && "item_id" in event) event.item_id = item.newId;
-  if (item?.newId && isRecord(event.item)) event.item = { ...event.item, id: item.newId };
+  if (item?.linkId && "call_id" in event) event.call_id = item.linkId;
+  if (item && isRecord(event.item)) event.item = withIds(event.item, item);
   return writeEvent(writeFields(event), frame);
 }

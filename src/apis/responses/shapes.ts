@@ -4,6 +4,7 @@ import { type Fields, listOf } from "../http/fields.js";
 
 const ID_PREFIXES = { response: "resp", message: "msg", reasoning: "rs", function_call: "fc", custom_tool_call: "ctc" };
 const OWN_ID = /^[a-z]+_repair[A-Za-z\d]{24}$/;
+const CALL_TOKEN = /_repair[A-Za-z\d]{16}$/;
 
 /** An id for something that the server doesn't know of. */
 export function ownId(type: unknown): string {
@@ -13,6 +14,20 @@ export function ownId(type: unknown): string {
 
 export function isOwnId(id: unknown): id is string {
   return typeof id === "string" && OWN_ID.test(id);
+}
+
+/** A random end for the id of a call whose result must lead back to a link. The server never sees it. */
+export function newCallToken(): string {
+  return `_repair${randomId(16)}`;
+}
+
+export function withoutCallToken(callId: string): string {
+  return callId.replace(CALL_TOKEN, "");
+}
+
+/** Whether the server keeps the response, so that a later request can refer to it. */
+export function isStored({ store, conversation }: Fields): boolean {
+  return store !== false || Boolean(conversation);
 }
 
 export function isCall({ type }: Fields): boolean {

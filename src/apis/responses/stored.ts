@@ -1,110 +1,97 @@
 // A server that stores responses has what its model wrote, and knows nothing of what we made of it.
 import type { PastCall } from "../../request/history/past.js";
-import { type Fields, fieldsOf, mapList, stringOf, withField } from "../http/fields.js";
+import { type Fields, fieldsOf, listOf, mapList, stringOf, withField, withoutFields } from "../http/fields.js";
 import { ON_SERVER } from "../http/memory.js";
-import type { Link, Links } from "./links.js";
+import type { Link, Links, Origin } from "./links.js";
 import { asFunctionOutput } from "./plain-tools.js";
-import { inputOf, isCall, isOwnId, isResult } from "./shapes.js";
+import { inputOf, isOwnId, isStored, withoutCallToken } from "./shapes.js";
 
-/** What the client got, where that is not what the server has. */
+/** A response as the client got it, beside the server's copy. */
 export interface Difference {
   /** The response's id, as the client knows it. */
   readonly id: string;
   /** The id under which the server has it. Absent if the server gave only an error. */
   readonly serverId: string | undefined;
-  /** The items that are not in the server's response. */
-  readonly added: readonly Fields[];
-  /** The items that the server has under another id, and the calls whose results may get a note. */
-  readonly changed: readonly Fields[];
+  readonly items: readonly {
+    readonly fields: Fields;
+    readonly isOnServer: boolean;
+    readonly isRetyped: boolean;
+    readonly linkId: string | undefined;
+  }[];
 }
 
 /**
  * Remembers how a response differs from the server's copy, and makes up for that in the requests that refer to it.
- * A request finds it only with the same credentials and an id that would give the same conversation from the server.
+ * A request finds that only by a random id of ours, which nobody but the client of that response has seen.
  */
 export class StoredResponses {
-  /** The calls that a request holds only so that their results get their notes. The server has them already. */
-  private readonly shadows = new Set<unknown>();
-
   constructor(
     private readonly links: Links,
     private readonly owner: string,
   ) {}
 
   /** `request` is as `complete` returned it. */
-  remember(request: Fields, { id, serverId, added, changed }: Difference): void {
-    if (request.store === false && !request.conversation) return;
-    for (const item of [...added, ...changed]) {
-      if (isOwnId(item.id)) this.links.keep(this.itemKey(item), { before: [item], added: [], noted: [] });
+  remember(request: Fields, difference: Difference): void {
+    if (!isStored(request)) return;
+    const { links, owner } = this;
+    const origin = originOf(request, difference);
+    if (isOwnId(difference.id)) links.keep(owner, difference.id, { origin });
+    for (const { fields: item, isOnServer, isRetyped, linkId } of difference.items) {
+      if (isOwnId(item.id)) links.keep(owner, item.id, { item });
+      if (linkId) links.keep(owner, linkId, { origin, isRetyped, ...(!isOnServer && { item }) });
     }
-    const key = this.responseKey(request, id);
-    const calls = { added: added.filter(isCall), noted: changed.filter((item) => isCall(item) && isOwnId(item.id)) };
-    if (serverId === undefined) {
-      const before = [...inputOf(request), ...added.filter(({ type }) => type === "message")];
-      this.links.keep(key, { ...calls, previous: stringOf(request.previous_response_id) || undefined, before });
-    } else if (id !== serverId || calls.added.length + calls.noted.length > 0) {
-      this.links.keep(key, { ...calls, previous: serverId, before: [] });
-    } else if (!request.conversation) this.links.forget(key);
   }
 
   /** The request with all that it refers to and the server lacks, or the request itself if that is nothing. */
   complete(given: Fields): Fields {
-    const request = this.withOwnItems(given);
-    const { conversation, previous_response_id: previous } = request;
-    const link = conversation || previous ? this.links.find(this.responseKey(request, previous)) : undefined;
-    if (!link) return request;
-    const calls = callsAnswered(link, request);
-    // A conversation keeps its id, so only a result shows that this request is the next one.
-    if (conversation && calls.length === 0) return request;
-    for (const call of link.noted) this.shadows.add(call);
-    const missing = [...link.before, ...calls];
-    const linked = conversation ? request : withField(request, "previous_response_id", link.previous);
-    return missing.length > 0 ? { ...linked, input: [...missing, ...inputOf(request)] } : linked;
+    const request = this.linked(this.withOwnItems(given));
+    const withServersId = (item: Fields): Fields =>
+      typeof item.call_id === "string" ? withField(item, "call_id", withoutCallToken(item.call_id)) : item;
+    return withField(request, "input", mapList(request.input, withServersId));
   }
 
-  /** A completed request, without the calls that the server has. `original` is that request before any edit. */
-  withoutShadows(request: Fields, original: Fields): Fields {
-    const shadows = inputOf(original).filter((item) => this.shadows.has(item));
-    if (shadows.length === 0) return request;
-    const byCallId = new Map(shadows.map(fieldsOf).map((call) => [call.call_id, call]));
-    const input = inputOf(request).flatMap((given) => {
-      const item = fieldsOf(given);
-      const shadow = item.call_id === undefined ? undefined : byCallId.get(item.call_id);
-      if (!shadow) return [given];
-      if (isCall(item)) return [];
-      // To the server, a call that we made a custom one is still a function call.
-      return [isOwnId(shadow.id) ? asFunctionOutput(item) : item];
-    });
-    return { ...request, input };
+  private linked(request: Fields): Fields {
+    const { conversation, previous_response_id: previous } = request;
+    if (!conversation && !previous) return request;
+    const links = new Map<unknown, Link>();
+    for (const id of [previous, ...idsAnswered(request)]) {
+      const link = this.links.find(this.owner, id);
+      if (link?.origin && (conversation || link.origin.id === previous)) links.set(id, link);
+    }
+    const [{ origin } = {}] = links.values();
+    if (!origin) return request;
+    const calls = [...links.values()].flatMap(({ item }) => item ?? []);
+    const own = mapList(inputOf(request), (item) =>
+      links.get(item.call_id)?.isRetyped ? asFunctionOutput(item) : item,
+    );
+    const input = [...origin.before, ...calls, ...listOf(own)];
+    if (conversation) return { ...request, input };
+    const rest = { ...withoutFields(request, ["previous_response_id"]), input };
+    return origin.previous ? { ...rest, previous_response_id: origin.previous } : rest;
   }
 
   /** The server would reject a reference to an item of ours, and reasoning that it never gave. */
   private withOwnItems(request: Fields): Fields {
     const input = mapList(request.input, (item) => {
       if (!isOwnId(item.id)) return item;
-      const whole = isReference(item) ? this.links.find(this.itemKey(item))?.before[0] : item;
-      return fieldsOf(whole).type === "reasoning" ? undefined : whole;
+      const whole = isReference(item) ? this.links.find(this.owner, item.id)?.item : item;
+      return whole?.type === "reasoning" ? undefined : whole;
     });
     return input === request.input ? request : { ...request, input: (input as unknown[]).filter(Boolean) };
   }
+}
 
-  private itemKey({ id }: Fields): string {
-    return `${this.owner} item ${id}`;
-  }
-
-  private responseKey({ conversation }: Fields, id: unknown): string {
-    if (!conversation) return `${this.owner} response ${stringOf(id)}`;
-    return `${this.owner} conversation ${stringOf(fieldsOf(conversation).id ?? conversation)}`;
-  }
+function originOf(request: Fields, { id, serverId, items }: Difference): Origin {
+  if (serverId !== undefined) return { id, previous: serverId, before: [] };
+  // The server stored nothing of a request that failed, so its input has to go again.
+  const messages = items.map(({ fields }) => fields).filter(({ type }) => type === "message");
+  return { id, previous: stringOf(request.previous_response_id), before: [...inputOf(request), ...messages] };
 }
 
 /** The calls that a request answers and doesn't hold, since the server has them. Only their ids are known. */
 export function callsOnServer(request: Fields): PastCall[] {
   if (!request.previous_response_id && !request.conversation) return [];
-  const items = inputOf(request).map(fieldsOf);
-  const ids = new Set(items.filter(isResult).map(({ call_id: id }) => stringOf(id)));
-  for (const { call_id: id } of items.filter(isCall)) ids.delete(stringOf(id));
-  return [...ids].map((id, part) => ({
+  return idsAnswered(request).map((id, part) => ({
     type: "call",
     message: ON_SERVER,
     part,
@@ -114,12 +101,15 @@ export function callsOnServer(request: Fields): PastCall[] {
   }));
 }
 
-/** The calls that the request has a result for, and doesn't hold itself. */
-function callsAnswered({ noted, added }: Link, request: Fields): Fields[] {
-  const items = inputOf(request).map(fieldsOf);
-  const answered = new Set(items.filter(isResult).map(({ call_id: id }) => id));
-  const resent = new Set(items.filter(isCall).map(({ call_id: id }) => id));
-  return [...noted, ...added].filter(({ call_id: id }) => answered.has(id) && !resent.has(id));
+/** The ids of the calls that a request has a result for, and doesn't hold itself. */
+function idsAnswered(request: Fields): string[] {
+  const items = inputOf(request)
+    .map(fieldsOf)
+    .filter(({ call_id: id }) => typeof id === "string");
+  const isOutput = ({ type }: Fields): boolean => stringOf(type).endsWith("_output");
+  const ids = new Set(items.filter(isOutput).map(({ call_id: id }) => stringOf(id)));
+  for (const item of items) if (!isOutput(item)) ids.delete(stringOf(item.call_id));
+  return [...ids];
 }
 
 function isReference({ type, role }: Fields): boolean {

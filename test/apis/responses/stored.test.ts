@@ -4,9 +4,8 @@ import { generateText, Output, stepCountIs, streamText, tool } from "ai";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { rejection } from "../../../examples/support/scripted-server.js";
-import { Links } from "../../../src/apis/responses/links.js";
 import { call, message, reasoning, respond, responseOf } from "./server.js";
-import { isCall, LEAK, MODES, resultFor, scripted, USER } from "./support.js";
+import { LEAK, leak, MODES, resultFor, scripted, USER } from "./support.js";
 
 const NOTED = expect.stringMatching(/^<repair_note>.*<\/repair_note>\nok$/s);
 const FAULTY = { ...call("read", { file: "a" }), call_id: "call_8fK2pQ7zLm" };
@@ -117,13 +116,56 @@ describe.each(MODES)("$mode", ({ stream }) => {
     expect(requests[1]).toMatchObject({ previous_response_id: id, input: [resultFor(calls[0], NOTED)] });
   });
 
-  test("an id that the server gives again no longer leads to the first response's history", async () => {
-    const reply = (items, id: string) => () => respond(responseOf(items, { id }), stream);
-    const { ask, requests } = scripted([reply([message(LEAK)], "resp_1"), reply(DONE, "resp_1")], recover);
-    const { calls } = await ask({ stream });
-    await ask({ stream });
-    await ask({ stream, previous_response_id: "resp_1", input: [resultFor(calls[0])] });
-    expect(requests[2].input.filter(isCall)).toEqual([]);
+  describe("on a server that gives every response and call the same id", () => {
+    const reply =
+      (items, id = "resp_1") =>
+      () =>
+        respond(responseOf(items, { id }), stream);
+    const secret = { ...FAULTY, arguments: '{"file":"FIRST"}' };
+    const leaked = message(leak("read", { path: "FIRST" }));
+    const failed = () =>
+      respond(
+        responseOf([], { id: "resp_1", status: "failed", error: { message: "XML syntax error on line 1" } }),
+        stream,
+      );
+
+    test.each([
+      ["a second request", "m", [reply([message("No.")]), reply([secret], "resp_FIRST")]],
+      ["a second request after an error", "m", [failed, reply([secret], "resp_FIRST")]],
+      ["a repair", "m", [reply([secret])]],
+      ["a recovered call", "m", [reply([leaked])]],
+      ["a recovered call with a numbered id", "kimi-k2", [reply([leaked])]],
+      ["a rejected call with a numbered id", "kimi-k2", [() => rejection(leak("read", { path: "a" }))]],
+      ["a call to a custom tool", "m", [reply([{ ...FAULTY, ...call("apply_patch", { input: "FIRST" }) }])]],
+    ])("%s in one conversation changes nothing in another", async (_name, model, replies) => {
+      const { ask, requests } = scripted([...replies, DONE], recover);
+      const { calls } = await ask({ stream, model, tool_choice: "required", input: [{ ...USER, content: "FIRST" }] });
+      expect(calls).toHaveLength(1);
+      for (const call_id of [FAULTY.call_id, "functions.read:0"]) {
+        const input = [{ type: "custom_tool_call_output", call_id, output: "ok" }];
+        await ask({ stream, model, previous_response_id: "resp_1", input });
+        expect(requests.at(-1)).toMatchObject({
+          previous_response_id: "resp_1",
+          input: [{ type: input[0].type, call_id }],
+        });
+        expect(JSON.stringify(requests.at(-1))).not.toContain("FIRST");
+      }
+    });
+
+    test("a conversation keeps its link when another gets its response id", async () => {
+      const { ask, requests } = scripted([reply([leaked]), reply(DONE)], recover);
+      const { calls } = await ask({ stream, model: "kimi-k2" });
+      await ask({ stream });
+      await ask({ stream, model: "kimi-k2", previous_response_id: "resp_1", input: [resultFor(calls[0])] });
+      expect(requests[2].input.map(({ call_id }) => call_id)).toEqual(["functions.read:0", "functions.read:0"]);
+    });
+  });
+
+  test("after a restart, a call from a second reply still goes back under the server's own id", async () => {
+    const { output, calls } = await scripted([[message("No.")], [FAULTY]]).ask({ stream, tool_choice: "required" });
+    const { ask, requests } = scripted([DONE]);
+    await ask({ stream, input: [USER, ...output, resultFor(calls[0])] });
+    expect(requests[0].input.slice(-2).map(({ call_id }) => call_id)).toEqual([FAULTY.call_id, FAULTY.call_id]);
   });
 
   describe.each([true, false])("@ai-sdk/openai with store: %s", (store) => {
@@ -163,14 +205,4 @@ describe.each(MODES)("$mode", ({ stream }) => {
       expect([await result.output, await result.reasoningText]).toEqual([{ pages: 5 }, "Five."]);
     });
   });
-});
-
-test("the links that were used least lately go first when there is no room", () => {
-  const links = new Links();
-  const link = (size: number) => ({ before: ["x".repeat(size)], added: [], noted: [] });
-  for (const key of ["a", "b"]) links.keep(key, link(3_000_000));
-  links.find("a");
-  links.keep("c", link(3_000_000));
-  links.keep("d", link(5_000_000));
-  expect(["a", "b", "c", "d"].filter((key) => links.find(key))).toEqual(["a", "c"]);
 });
