@@ -105,8 +105,8 @@ export class CallQueue {
       return;
     }
     if (!started || !this.holdsArguments) this.slots.push(slot);
-    if (!part.isForeign)
-      slot.judged = this.stage.check({ id: part.id, toolName: part.toolName, input: slot.inputOf(part) });
+    const { id, toolName, isText } = part;
+    if (!part.isForeign) slot.judged = this.stage.check({ id, toolName, isText, input: slot.inputOf(part) });
     this.advance();
   }
 

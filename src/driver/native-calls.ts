@@ -66,6 +66,8 @@ export class Calls implements CallStage {
     const strict = this.isStrict(call.toolName);
     const count = this.nativeIds.push(call.id);
     const isExempt = exempt.has(call.toolName);
+    if (call.isText && this.offered(this.nameFor(call.toolName))?.textKey === undefined)
+      return { call, verdict: unchanged(call, "clean"), isSilent: true };
     const ruledOut = this.ruledOut(call, [call]);
     if (ruledOut) return { call, verdict: ruledOut, isSilent: false };
     // The driver has not kept the end of such a call.

@@ -69,6 +69,8 @@ export interface CallEnd extends InBlock {
   /** A codec may leave it out when the deltas hold it. The driver fills it in. */
   readonly input?: string | undefined;
   readonly isForeign?: boolean;
+  /** It is a custom tool's call, so it is checked only if its name means a tool that takes text. */
+  readonly isText?: boolean;
   /** Set by the driver, for a call that wasn't clean. */
   readonly record?: RepairRecord | undefined;
   /** Set by the driver: where each rule in `record` acted. */

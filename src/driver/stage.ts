@@ -39,6 +39,7 @@ export interface ResponseContext {
 
 export interface NativeCall extends ToolCall {
   readonly id: string;
+  readonly isText?: boolean | undefined;
 }
 
 /** A native call that has been judged, and not yet reported. */

@@ -55,7 +55,8 @@ function decodeCall(event: Fields, frame: EventFrame, block: SourceItem, toolbox
 
 export function endOfCall(block: SourceItem, toolbox: Toolbox): Part {
   const id = stringOf(block.fields.call_id);
-  return { type: "call", block, id, toolName: toolbox.nameOf(block.fields), input: block.input };
+  const isText = block.fields.type === "custom_tool_call";
+  return { type: "call", block, id, toolName: toolbox.nameOf(block.fields), input: block.input, isText };
 }
 
 function decodeMessage(event: Fields, frame: EventFrame, item: SourceItem): Part[] {

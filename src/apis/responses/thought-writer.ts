@@ -1,7 +1,6 @@
 import { TextBuffer } from "../../driver/text-buffer.js";
 import { thoughtDone, thoughtPart } from "./item-events.js";
 import { fieldsOfSent, type Output, type SentItem } from "./output.js";
-import { ownId } from "./shapes.js";
 import { ITEM_ADDED, ITEM_DONE, type SourceItem } from "./source.js";
 
 const FIRST = { summary_index: 0 };
@@ -12,7 +11,7 @@ export class ThoughtWriter {
   private readonly text = new TextBuffer();
 
   constructor(private readonly output: Output) {
-    this.sent = output.place(undefined, ownId("reasoning"));
+    this.sent = output.place(undefined, { type: "reasoning" });
     this.sent.changed = { type: "reasoning", summary: [] };
     const part = { type: "response.reasoning_summary_part.added", ...FIRST, part: thoughtPart("summary", "") };
     output.write([{ type: ITEM_ADDED, item: fieldsOfSent(this.sent) }, part], this.sent);

@@ -1,6 +1,5 @@
 // The tools of one request. The API names a tool by two fields, and the pipeline by one.
 import type { ToolCall, ToolDefinition } from "../../base/tool.js";
-import { resolveName } from "../../calls/names/names.js";
 import { plainNames } from "../../request/plain-names.js";
 import { type Fields, fieldsOf, listOf, parseFields, stringOf } from "../http/fields.js";
 
@@ -79,7 +78,7 @@ export class Toolbox {
     const [namespace, name] = [stringOf(call.namespace), stringOf(call.name)];
     const tool = this.at(call) ?? (namespace === "" ? this.byPlainName.get(name) : undefined);
     if (tool) return tool.toolName;
-    const joined = this.joined(namespace, name);
+    const joined = joinedName(namespace, name);
     // The client would not know the tool by our joined name. The space makes that a fault like any other in a name.
     return this.byToolName.has(joined) ? `${joined} ` : joined;
   }
@@ -107,10 +106,10 @@ export class Toolbox {
   checks(call: Fields): boolean {
     if (fieldsOf(call.caller).type === "program") return false;
     if (this.at(call)) return call.type === "function_call";
-    if (call.type === "custom_tool_call") return !this.hidesTools && this.meant(call)?.isCustom === true;
+    if (call.type === "custom_tool_call") return !this.hidesTools;
     if (call.type !== "function_call") return false;
     if (this.byPlainName.has(stringOf(call.name))) return true;
-    const mayBeDeferred = this.builtIn.has("tool_search") && Boolean(call.namespace) && !this.meant(call);
+    const mayBeDeferred = this.builtIn.has("tool_search") && Boolean(call.namespace) && !this.isPartlyKnown(call);
     return !this.hidesTools && !mayBeDeferred;
   }
 
@@ -120,23 +119,15 @@ export class Toolbox {
     return Boolean(prompt || (this.builtIn.has("tool_search") && (previous || conversation)));
   }
 
-  private meant(call: Fields): Offered | undefined {
-    const found = resolveName(this.nameOf(call), this.definitions);
-    return found && this.named(found.tool.name);
+  /** Whether an offered tool has the call's name, or its namespace. */
+  private isPartlyKnown({ name, namespace }: Fields): boolean {
+    return this.offered.some(({ address }) => address.name === name || address.namespace === namespace);
   }
 
   private textIn(input: string): string | undefined {
     const fields = parseFields(input) ?? {};
     const text = fields[this.textKey];
     return typeof text === "string" && Object.keys(fields).length === 1 ? text : undefined;
-  }
-
-  private joined(namespace: string, name: string): string {
-    if (namespace === "" || (name.startsWith(namespace) && /^(?:__|[.:/])/.test(name.slice(namespace.length))))
-      return name;
-    // Chat templates put every tool in a namespace such as `functions`, which is known by its dot.
-    const dotted = `${namespace}.${name}`;
-    return resolveName(dotted, this.definitions) ? dotted : `${namespace}__${name}`;
   }
 
   private add(fields: Fields, group: Fields | undefined): void {
@@ -171,6 +162,12 @@ function plainNamesOf(tools: readonly Offered[]): Map<Offered, string> {
     tools.filter(({ group }) => Boolean(group) === isGrouped).map(({ toolName }) => toolName);
   const names = plainNames(namesOf(true), namesOf(false));
   return new Map(tools.map((tool) => [tool, names.get(tool.toolName) ?? tool.toolName]));
+}
+
+/** With a dot, since chat templates put every tool in a namespace such as `functions`, which is known by its dot. */
+function joinedName(namespace: string, name: string): string {
+  const holdsNamespace = name.startsWith(namespace) && /^(?:__|[.:/])/.test(name.slice(namespace.length));
+  return namespace === "" || holdsNamespace ? name : `${namespace}.${name}`;
 }
 
 function addressKey(namespace: unknown, name: unknown): string {

@@ -68,6 +68,17 @@ describe.each(MODES)("$mode", ({ stream }) => {
       expect(await ran(call("mcp__notes.add_note", NOTE), params)).toEqual([NOTED]);
     });
 
+    test("beside a search, a call is left alone only if nothing of its name is offered", async () => {
+      const params = { tools: [{ type: "tool_search" }, ...TOOLS] };
+      const sent = [
+        call("lookup", NOTE, "mcp__diary"),
+        call("Add_Note", NOTE, "mcp__notes"),
+        call("add_note", NOTE, "notes"),
+      ];
+      const all = await Promise.all(sent.map((item) => ran(item, params, { strict: true })));
+      expect(all.flat()).toEqual(['mcp__diary lookup {"text":"tide"}', NOTED, NOTED]);
+    });
+
     test("strict refuses no tool that only the server may know", async () => {
       const params = { prompt: { id: "pmpt_1" } };
       expect(await ran(call("lookup", NOTE), params, { strict: true })).toEqual(['lookup {"text":"tide"}']);
@@ -106,6 +117,18 @@ describe.each(MODES)("$mode", ({ stream }) => {
       async (input) => expect(await ran(call("apply_patch", input))).toEqual([`apply_patch ${input}`]),
     );
 
+    test.each([customCall("edit", DIFF), call("edit", { input: DIFF })])(
+      "nameAliases holds for a $type",
+      async (item) => {
+        expect(await ran(item, {}, { nameAliases: { apply_patch: ["edit"] } })).toEqual(PATCHED);
+      },
+    );
+
+    test.each([{}, { strict: true }])("under %j, a custom call is never taken for a function's", async (options) => {
+      const tools = [PATCH, { type: "function", name: "list", parameters: { type: "object" } }];
+      expect(await ran(customCall("List", "x"), { tools }, options)).toEqual(["List raw x"]);
+    });
+
     test("one in a namespace keeps both fields", async () => {
       const tools = [group("edits", PATCH)];
       expect(await ran(call("edits.apply_patch", { input: "x" }), { tools })).toEqual(["edits apply_patch raw x"]);
@@ -115,8 +138,9 @@ describe.each(MODES)("$mode", ({ stream }) => {
       const { ask, requests } = scripted([[call("apply_patch", { patch: DIFF })]]);
       const { calls } = await ask({ stream });
       await ask({ stream, input: [USER, ...calls, resultFor(calls[0])] });
-      const noted = resultFor(calls[0], expect.stringMatching(/^<repair_note>.*as it was offered.*\nok$/s));
-      expect(requests[1].input).toEqual([USER, calls[0], noted]);
+      const sent = { ...calls[0], call_id: "call_0_0" };
+      const noted = resultFor(sent, expect.stringMatching(/^<repair_note>.*as it was offered.*\nok$/s));
+      expect(requests[1].input).toEqual([USER, sent, noted]);
     });
 
     test("the rule can be switched off", async () => {

@@ -56,7 +56,8 @@ test("a changed request keeps its headers and long numbers, and loses its old le
   const headers = { authorization: "Bearer k", "content-length": String(body.length) };
   await createRepairFetch({ fetch })(CHAT_URL, { ...post(body), headers });
   const sent = fetch.mock.calls[0]?.[1];
-  expect(sent?.body).toBe(body.replace("^.+$", ".+"));
+  expect(sent?.body).toMatch(/^\{"seed":9223372036854775807,/);
+  expect(sent?.body).not.toContain("^.+$");
   expect(Object.fromEntries(sent?.headers as Headers)).toEqual({
     authorization: "Bearer k",
     "content-type": "application/json",

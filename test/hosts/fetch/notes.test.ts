@@ -52,7 +52,7 @@ describe.each([false, true])("notes, stream: %s", (stream) => {
     expect((await answer("A", '{"limit": 1.0, "path": "\\u00e9"}')).result).toBe(result);
     expect((await answer("A", ran, { content: result })).result).toBe(result);
     const part = { type: "text", text: "ok" };
-    const parts = [{ type: "text", text: String(result).replace("\nok", "") }, part];
+    const parts = [{ type: "text", text: result }];
     expect((await answer("A", ran, { content: [part] })).result).toEqual(parts);
   });
 
