@@ -70,8 +70,8 @@ function load(stored?: object, entries: SessionEntry[] = [], annotations?: objec
 
 test("the note goes to the model only, and to the right one of two calls with one id", () => {
   const { results, sent } = load().respond([call({ path: "b", content: "y" }), aliased()]);
-  expect(sent.map(({ content }) => content.length)).toEqual([1, 2]);
-  expect(sent[1]?.content[0]).toEqual(text(expect.stringMatching(/^<repair_note>.*file_path/s)));
+  const noted = text(expect.stringMatching(/^<repair_note>.*file_path.*\nok$/s));
+  expect(sent.map(({ content }) => content)).toEqual([[text("ok")], [noted]]);
   expect(sent[1]).not.toHaveProperty("toolRepair");
   expect(results[1]).toMatchObject({ content: [text("ok")], toolRepair: { version: 1 } });
 });

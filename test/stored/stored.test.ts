@@ -28,9 +28,8 @@ describe.each(VERSIONS)("what %s stored", (version) => {
       for (const messages of conversations)
         sent.push((await runAgent(mode, [DONE], { messages })).requests[0].messages);
       const requests = structuredClone(expected.map(({ request }) => request));
-      // 1.0.0 sent `{}` for the cut-off call. Mending the history now lets the model read what it wrote.
-      if (version === "1.0.0")
-        requests[0][9].tool_calls[0].function.arguments = JSON.stringify({ invalid_arguments: '{"path":"d.t' });
+      // For the cut-off call, 1.0.0 sent `{}`, and 1.1.0 had its text under another key.
+      requests[0][9].tool_calls[0].function.arguments = JSON.stringify({ arguments: '{"path":"d.t' });
       expect(sent).toEqual(requests);
     });
 

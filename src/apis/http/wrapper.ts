@@ -56,7 +56,7 @@ export class Wrapper {
   }
 
   /** Nothing comes back for a request that should go on as it is, with its response. */
-  prepare(api: Wire, text: string, headers: Headers, url = ""): Prepared | undefined {
+  prepare(api: Wire, text: string, headers: Headers, url: string): Prepared | undefined {
     const owner = digest(CREDENTIAL_HEADERS.map((name) => headers.get(name)).join("\n"));
     const wire = api.forOwner?.(owner) ?? api;
     const request = parseFields(text);

@@ -70,14 +70,19 @@ export function describe({ fields, group, isCustom }: Offered, textKey: string):
 export function writeRequest(body: Fields, plan: RequestPlan): Fields {
   const [instructions, ...items] = plan.history.messages;
   const { content } = fieldsOf(instructions);
-  const isSameInput = typeof body.input === "string" && items.length === 1 && fieldsOf(items[0]).content === body.input;
-  const withInput = isSameInput || (body.input === undefined && items.length === 0) ? body : { ...body, input: items };
+  const withInput = withField(body, "input", inFormOf(body.input, items));
   const sent = content === body.instructions ? withInput : { ...withInput, instructions: textIn(content) };
   if (plan.prompted) return withoutTools(sent, plan.prompted.grammar);
   if (!plan.tools) return sent;
   const input = mapList(sent.input, (item) => (holdsTools(item) ? withPlannedTools(item, plan) : item));
   const offered = withField(withPlannedTools(sent, plan), "input", input);
   return withField(offered, "tool_choice", plan.keepsChoice ? "auto" : renamed(body.tool_choice, plan));
+}
+
+/** A request whose input was one string, or absent, keeps that form where it can. */
+function inFormOf(given: unknown, items: readonly unknown[]): unknown {
+  if (Array.isArray(given) || items.length > 1) return items;
+  return fieldsOf(items[0]).content;
 }
 
 function withoutTools(body: Fields, schema: unknown): Fields {

@@ -14,7 +14,7 @@ const format: HistoryFormat = {
   edit: (message, edits) => [edit(message as unknown as Message, edits) as unknown as HostFields],
   say: (role, words) => ({ role, content: [text(words)], timestamp: Date.now() }),
   speakerOf(message) {
-    const { role } = message as Message;
+    const role = (message as Message | undefined)?.role;
     return role === "toolResult" ? "results" : (role as Speaker);
   },
 };

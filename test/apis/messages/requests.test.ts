@@ -44,7 +44,7 @@ test("a history that servers reject is mended", async () => {
   });
   const blocks = requests[0].messages.slice(1, -1).map(({ content }) => content[0]);
   expect(blocks).toMatchObject([
-    { id: "same", input: { invalid_arguments: "a.txt" } },
+    { id: "same", input: { arguments: "a.txt" } },
     { tool_use_id: "same" },
     { id: expect.not.stringMatching("same"), name: "unnamed_tool" },
     { tool_use_id: blocks[2].id },
@@ -52,15 +52,18 @@ test("a history that servers reject is mended", async () => {
   ]);
 });
 
-test("a model that copies anchors sees none", async () => {
-  const schema = (pattern) => ({ type: "object", properties: { id: { type: "string", pattern } } });
-  const fields = (pattern) => ({
-    tools: [{ name: "find", input_schema: schema(pattern), ...CACHED }, { type: "web_search_20250305" }],
-    output_config: { effort: "low", format: { type: "json_schema", schema: schema(pattern) } },
+test("a model that copies anchors sees none in its tools", async () => {
+  const schema = (id) => ({ type: "object", properties: { id: { type: "string", ...id } } });
+  const anchored = { pattern: "^[a-z]+$" };
+  const fields = (id) => ({
+    tools: [{ name: "find", input_schema: schema(id), ...CACHED }, { type: "web_search_20250305" }],
+    output_config: { effort: "low", format: { type: "json_schema", schema: schema(anchored) } },
   });
   const { send, requests } = session([[text("{}")]]);
-  await send({ model: "kimi-k2", ...fields("^[a-z]+$") });
-  expect(requests).toEqual([{ ...ASK, model: "kimi-k2", ...fields("[a-z]+") }]);
+  await send({ model: "kimi-k2", ...fields(anchored) });
+  expect(requests).toEqual([
+    { ...ASK, model: "kimi-k2", ...fields({ description: "Must match the pattern: [a-z]+" }) },
+  ]);
 });
 
 test("a whole response keeps its bytes, or at least the digits of what we don't change", async () => {

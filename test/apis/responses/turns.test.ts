@@ -81,7 +81,7 @@ describe.each(MODES)("$mode", ({ stream }) => {
       const mended = await sentFor(input);
       expect(mended).toMatchObject([
         USER,
-        { arguments: JSON.stringify({ invalid_arguments: '{"path": ' }), call_id: "c" },
+        { arguments: JSON.stringify({ arguments: '{"path": ' }), call_id: "c" },
         { call_id: "c" },
         { name: "unnamed_tool", call_id: mended[4].call_id },
         { call_id: expect.not.stringMatching(/^c$/) },
@@ -102,19 +102,19 @@ describe.each(MODES)("$mode", ({ stream }) => {
       const { input } = await answered([message(`Reading.\n${LEAK}`)], "ok", options);
       expect(input).toMatchObject([
         USER,
-        { role: "assistant", content: `Reading.\n${LEAK}` },
+        { role: "assistant", content: [{ text: `Reading.\n${LEAK}` }] },
         { role: "user", content: expect.stringMatching(/^<tool_response name="read">.*\nok\n/s) },
       ]);
     });
   });
 
-  test("anchors come off every schema that the model sees, and off the value that copies them", async () => {
+  test("anchors come off every tool that the model sees, and off the value that copies them", async () => {
     const format = { type: "json_schema", name: "answer", schema: READ.parameters };
     const { ask, requests } = scripted([[call("read", { path: "^a.ts$" })]]);
     const params = { stream, tools: [READ, group("fs", { ...READ, name: "stat" })], text: { format } };
     expect((await ask({ ...params, model: "kimi-k2" })).ran).toEqual(['read {"path":"a.ts"}']);
     await ask(params);
-    expect(requests.map((request) => JSON.stringify(request).split("^.+$").length - 1)).toEqual([0, 3]);
+    expect(requests.map((request) => JSON.stringify(request).split("^.+$").length - 1)).toEqual([1, 3]);
   });
 
   describe("a second chance", () => {

@@ -64,7 +64,7 @@ for (const mode of ["generate", "stream"]) {
           calls.map(({ name, input }) => [name, input]),
           [
             ["read_file", { path: "a.txt" }],
-            ["read_file", { invalid_arguments: '{"path":"b.t' }],
+            ["read_file", { arguments: '{"path":"b.t' }],
             ["unnamed_tool", {}],
           ],
         );

@@ -39,8 +39,8 @@ test.each([
     { type: "content", value: [{ type: "text", text: NOTE }, { type: "file-id" }] },
   ],
   [
-    { type: "execution-denied", reason: "No." },
-    { type: "execution-denied", reason: `${NOTE}\nNo.` },
+    { type: "content", value: [{ type: "file-id" }, { type: "text", text: "ok" }] },
+    { type: "content", value: [{ type: "file-id" }, { type: "text", text: `${NOTE}\nok` }] },
   ],
 ])("a note goes on %j, once", (output, expected) => {
   const before = structuredClone(output);

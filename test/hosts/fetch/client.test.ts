@@ -116,10 +116,7 @@ describe.each([false, true])("the openai client, stream: %s", (stream) => {
     const { client, requests, events } = scripted([{ calls: [read('{"id":"xax"}', "f")] }]);
     for (const model of ["kimi-k2", "other"]) await complete(client, stream, { model, tools, response_format });
     const patterns = requests.map((request) => JSON.stringify(request).match(/(?<="pattern":")[^"]*/g));
-    expect(patterns).toEqual([
-      ["a", "a"],
-      ["^a$", "^a$"],
-    ]);
+    expect(patterns).toEqual([["^a$"], ["^a$", "^a$"]]);
     expect(events[0]?.outcome).toBe("declined");
   });
 
