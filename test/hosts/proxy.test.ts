@@ -12,7 +12,7 @@ import { type AddressInfo, connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { gzipSync } from "node:zlib";
+import * as zlib from "node:zlib";
 import OpenAI from "openai";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { scriptedServer } from "../../examples/support/scripted-server.js";
@@ -155,12 +155,61 @@ test("follows no redirect, and answers bad requests itself", async () => {
   expect([answer.mock.calls.length, other.mock.calls.length]).toEqual([1, 0]);
 });
 
-test("repairs a compressed response", async () => {
+test.each([
+  ["https://other.example", 403],
+  ["http://127.0.0.1.other.example", 403],
+  ["http://localhost.other.example", 403],
+  ["http://192.168.1.5:3000", 403],
+  ["null", 403],
+  ["http://localhost:5173", 200],
+  ["http://127.0.0.1:3000", 200],
+  ["http://[::1]:3000", 200],
+  ["https://tauri.localhost", 200],
+  ["app://obsidian.md", 200],
+  ["vscode-webview://1a2b", 200],
+  ["file://", 200],
+])("answers the origin %s with %i", async (origin, status) => {
+  const answer = vi.fn<RequestListener>((_incoming, outgoing) => outgoing.end("{}"));
+  const { send } = await proxyFor(answer);
+  const { statusCode } = await send({ method: "POST", path: "/v1/chat/completions", headers: { origin } }, "{}");
+  expect([statusCode, answer.mock.calls.length]).toEqual([status, status === 200 ? 1 : 0]);
+});
+
+describe("a compressed response", () => {
   const tool_calls = [{ id: "a", function: { name: "Read", arguments: '{"path":"a"}' } }];
-  const body = gzipSync(JSON.stringify({ choices: [{ message: { tool_calls } }] }));
-  const headers = { "content-encoding": "gzip", "content-length": body.length };
-  const { chat } = await proxyFor((_incoming, outgoing) => outgoing.writeHead(200, headers).end(body));
-  expect(await (await chat()).text()).toContain('"name":"read"');
+  const plain = JSON.stringify({ choices: [{ message: { tool_calls } }] });
+
+  test.each([
+    ["gzip", zlib.gzipSync(plain)],
+    ["X-Gzip", zlib.gzipSync(plain)],
+    ["gzip", zlib.gzipSync(plain).subarray(0, -8)],
+    ["deflate", zlib.deflateSync(plain)],
+    ["deflate", zlib.deflateRawSync(plain)],
+    ["br", zlib.brotliCompressSync(plain)],
+    ["deflate, br", zlib.brotliCompressSync(zlib.deflateRawSync(plain))],
+    ["identity", Buffer.from(plain)],
+    ...(zlib.zstdCompressSync ? [["zstd", zlib.zstdCompressSync(plain)]] : []),
+  ])("in %s is repaired (%#)", async (encoding, body) => {
+    const headers = { "content-encoding": encoding, "content-length": body.length };
+    const { chat } = await proxyFor((_incoming, outgoing) => outgoing.writeHead(200, headers).end(body));
+    expect(await (await chat()).text()).toContain('"name":"read"');
+  });
+
+  test("that breaks off breaks off for the client too", async () => {
+    const { chat } = await proxyFor((_incoming, outgoing) => {
+      outgoing.writeHead(200, { "content-encoding": "gzip" });
+      outgoing.write(zlib.gzipSync(plain).subarray(0, 30), () => outgoing.socket?.end());
+    });
+    await expect(chat().then((response) => response.text())).rejects.toThrow();
+  });
+
+  test("in an unknown encoding goes on as it came", async () => {
+    const { send } = await proxyFor((_incoming, outgoing) =>
+      outgoing.writeHead(200, { "content-encoding": "odd" }).end("abc"),
+    );
+    const response = await send({ method: "POST", path: "/v1/chat/completions" }, JSON.stringify(ASK));
+    expect([response.headers["content-encoding"], await text(response)]).toEqual(["odd", "abc"]);
+  });
 });
 
 test("passes on the newlines that pad a slow reply, and then repairs the reply", async () => {

@@ -33,6 +33,8 @@ interface ClientRequest {
 }
 
 const CREDENTIAL_HEADERS = ["authorization", "api-key", "x-api-key"];
+const COMPRESSED =
+  "A compressed request went on unrepaired, and so did its response. Turn off the client's compression of requests.";
 const MAX_WARNINGS = 100;
 
 /** Repair for a client's HTTP requests, in two halves, for hosts that send the request themselves. */
@@ -53,6 +55,13 @@ export class Wrapper {
   wireFor(url: string, method: string): Wire | undefined {
     const path = url.split(/[?#]/, 1)[0] ?? "";
     return method.toUpperCase() === "POST" ? this.wires.find(({ route }) => route.test(path)) : undefined;
+  }
+
+  /** Whether a request's body can be read. A compressed one can't, and the user is told once. */
+  canRead(headers: Headers): boolean {
+    const isPlain = /^(?:identity)?$/i.test(headers.get("content-encoding") ?? "");
+    if (!isPlain) this.warnOnce(COMPRESSED);
+    return isPlain;
   }
 
   /** Nothing comes back for a request that should go on as it is, with its response. */

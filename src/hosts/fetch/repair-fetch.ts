@@ -17,24 +17,24 @@ export function createRepairFetch(options: RepairFetchOptions = {}): typeof fetc
 }
 
 export function wrapFetch(send: typeof fetch, wrapper: Wrapper): typeof fetch {
-  return async (input, given) => {
-    const request = requestOf(input);
-    const wire = wrapper.wireFor(request?.url ?? String(input), given?.method ?? request?.method ?? "GET");
-    if (!wire) return send(input, given);
-    const { text, init } = await readBody(request, given);
-    const headers = new Headers(init?.headers ?? request?.headers);
-    const prepared =
-      text === undefined ? undefined : wrapper.prepare(wire, text, headers, request?.url ?? String(input));
+  return async (givenInput, givenInit) => {
+    const given = requestOf(givenInput);
+    const url = given?.url ?? String(givenInput);
+    const wire = wrapper.wireFor(url, givenInit?.method ?? given?.method ?? "GET");
+    const headers = wire && new Headers(givenInit?.headers ?? given?.headers);
+    if (!wire || !headers || !wrapper.canRead(headers)) return send(givenInput, givenInit);
+    const { text, input, init } = await readBody(givenInput, givenInit);
+    const prepared = text === undefined ? undefined : wrapper.prepare(wire, text, headers, url);
     if (!prepared) return send(input, init);
 
     const sendAnew = (body: string, signal?: AbortSignal): Promise<Response> => {
       headers.delete("content-length");
       if (!headers.has("content-type")) headers.set("content-type", "application/json");
       const changed = { ...init, headers, body, ...(signal && { signal }) };
-      return request ? send(new Request(request, changed), init && changed) : send(input, changed);
+      return given ? send(new Request(given, changed), init && changed) : send(input, changed);
     };
     const response = await (prepared.body === text ? send(input, init) : sendAnew(prepared.body));
-    return prepared.repair(response, { send: sendAnew, signal: init?.signal ?? request?.signal });
+    return prepared.repair(response, { send: sendAnew, signal: init?.signal ?? given?.signal });
   };
 }
 
@@ -42,17 +42,29 @@ function requestOf(input: Input): Request | undefined {
   return typeof input === "object" && "url" in input ? input : undefined;
 }
 
-/** The body as text, if it is text, and an `init` whose body can still be sent. */
-async function readBody(request?: Request, init?: RequestInit): Promise<{ text?: string; init?: RequestInit }> {
-  const body = init?.body ?? request?.clone().body;
-  if (typeof body === "string") return { text: body, init };
-  if (!body || body instanceof FormData || body instanceof URLSearchParams) return { init };
+/**
+ * The body as text, if it is text, and the arguments with which it can still be sent. A `Request` is made anew rather
+ * than cloned: some releases of Node cancel a body when its clone is collected.
+ */
+async function readBody(
+  input: Input,
+  init?: RequestInit,
+): Promise<{ text?: string; input: Input; init?: RequestInit }> {
+  const request = requestOf(input);
+  const body = init?.body ?? request?.body;
+  if (typeof body === "string") return { text: body, input, init };
+  if (!body || body instanceof FormData || body instanceof URLSearchParams) return { input, init };
   const bytes = await new Response(body).arrayBuffer();
-  const isSpent = body === init?.body && (Symbol.asyncIterator in body || "getReader" in body);
-  const usable = isSpent ? { ...init, body: bytes } : init;
+  const text = textIn(bytes);
+  if (request && body !== init?.body) return { text, input: new Request(request, { body: bytes }), init };
+  const isSpent = Symbol.asyncIterator in body || "getReader" in body;
+  return { text, input, init: isSpent ? { ...init, body: bytes } : init };
+}
+
+function textIn(bytes: ArrayBuffer): string | undefined {
   try {
-    return { text: new TextDecoder("utf-8", { fatal: true }).decode(bytes), init: usable };
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
-    return { init: usable };
+    return undefined;
   }
 }

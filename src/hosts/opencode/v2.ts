@@ -20,7 +20,8 @@ export async function setup({ options = {}, session }: Context): Promise<void> {
   const known = new WeakMap<Request, Prepared>();
   const prepare = async (request: Request): Promise<Prepared | undefined> => {
     const wire = wrapper.wireFor(request.url, request.method);
-    return wire && wrapper.prepare(wire, await request.clone().text(), request.headers, request.url);
+    if (!wire || !wrapper.canRead(request.headers)) return undefined;
+    return wrapper.prepare(wire, await request.clone().text(), request.headers, request.url);
   };
 
   await session.hook("http.request", async (event) => {

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import { isIP } from "node:net";
 import { chat } from "../../apis/chat/index.js";
 import type { Wire } from "../../apis/http/wire.js";
 import { createWrapper, type WrapperOptions } from "../fetch/create-wrapper.js";
 import { createRepairFetch } from "../fetch/index.js";
 import { endToEndHeaders } from "./headers.js";
+import { hasForeignHost, hasForeignOrigin, isOnLoopback } from "./local-only.js";
 import { upstreamUrl } from "./target.js";
 import { createUpstreamFetch } from "./upstream-fetch.js";
 
@@ -19,7 +19,7 @@ export interface ProxyOptions {
 }
 
 /** A request that the proxy answers itself. */
-class Rejection extends Error {
+class ProxyError extends Error {
   constructor(
     readonly status: number,
     readonly code: string,
@@ -37,10 +37,10 @@ export function createProxy({ upstream, maxBody, repair, warn }: ProxyOptions): 
   const wireOf = ({ url = "" }: IncomingMessage): Wire => everyApi.wireFor(url, "POST") ?? chat;
 
   async function forward(request: IncomingMessage, signal: AbortSignal): Promise<Response> {
-    if (!server.listening) throw new Rejection(503, "shutting_down", "The proxy is shutting down. Try again.");
+    if (!server.listening) throw new ProxyError(503, "shutting_down", "The proxy is shutting down. Try again.");
     const url = upstreamUrl(upstream, request.url ?? "");
-    if (!url) throw new Rejection(400, "bad_path", "The request target must be a path with no dot segments.");
-    if (isRebound(request, server)) throw new Rejection(403, "bad_host", "Use localhost or an IP address.");
+    if (!url) throw new ProxyError(400, "bad_path", "The request target must be a path with no dot segments.");
+    if (isOnLoopback(server)) checkCaller(request);
     const body = await readBody(request, maxBody);
     return send(url, { method: request.method, headers: endToEndHeaders(request), body, signal });
   }
@@ -56,7 +56,7 @@ export function createProxy({ upstream, maxBody, repair, warn }: ProxyOptions): 
     } catch (error) {
       // Once the answer has begun, only a broken connection tells the client that it is not whole.
       if (response.headersSent) response.socket?.destroySoon();
-      else reject(error instanceof Rejection ? error : unreachable(upstream, error), wireOf(request), response);
+      else reject(error instanceof ProxyError ? error : unreachable(upstream, error), wireOf(request), response);
     }
   });
   // Longer than clients keep an idle connection, so that they never write to one that is closing.
@@ -64,16 +64,14 @@ export function createProxy({ upstream, maxBody, repair, warn }: ProxyOptions): 
   return server;
 }
 
-/** A web page can point its own domain at loopback, and would reach through us an upstream that needs no key. */
-function isRebound({ headers: { host = "localhost" } }: IncomingMessage, server: Server): boolean {
-  const bound = server.address();
-  if (typeof bound !== "object" || !/^(?:127\.|::1$)/.test(bound?.address ?? "")) return false;
-  const name = host.replace(/:\d*$/, "").replace(/^\[|\]$/g, "");
-  return !isIP(name) && !/(?:^|\.)(?:localhost|internal)$/i.test(name);
+function checkCaller(request: IncomingMessage): void {
+  if (hasForeignHost(request)) throw new ProxyError(403, "bad_host", "Use localhost or an IP address.");
+  if (hasForeignOrigin(request))
+    throw new ProxyError(403, "bad_origin", "On loopback, the proxy takes no request from a page on another site.");
 }
 
 async function readBody(request: IncomingMessage, limit: number): Promise<Buffer<ArrayBuffer> | undefined> {
-  const tooLarge = new Rejection(413, "request_too_large", `The request is over ${limit} bytes. See --max-body-mb.`);
+  const tooLarge = new ProxyError(413, "request_too_large", `The request is over ${limit} bytes. See --max-body-mb.`);
   if (Number(request.headers["content-length"]) > limit) throw tooLarge;
   const chunks: Buffer[] = [];
   let length = 0;
@@ -94,13 +92,13 @@ async function relay(answer: Response, response: ServerResponse, signal: AbortSi
   response.end();
 }
 
-function unreachable(upstream: URL, error: unknown): Rejection {
+function unreachable(upstream: URL, error: unknown): ProxyError {
   // A refused connection to a name with several addresses has a code and no message.
   const { message, code } = error as NodeJS.ErrnoException;
-  return new Rejection(502, "upstream_failed", `The request to ${upstream.origin} failed: ${message || code}`);
+  return new ProxyError(502, "upstream_failed", `The request to ${upstream.origin} failed: ${message || code}`);
 }
 
-function reject({ status, code, message }: Rejection, wire: Wire, response: ServerResponse): void {
+function reject({ status, code, message }: ProxyError, wire: Wire, response: ServerResponse): void {
   // Most clients read no answer until they have sent the whole request.
   response.req.resume();
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(wire.errorBody(code, message)));

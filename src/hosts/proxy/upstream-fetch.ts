@@ -1,14 +1,8 @@
 import * as http from "node:http";
 import * as https from "node:https";
-import { pipeline, type Readable } from "node:stream";
-import { createBrotliDecompress, createUnzip } from "node:zlib";
+import { decoded } from "./encodings.js";
 import { endToEndHeaders } from "./headers.js";
 
-const DECODERS = new Map([
-  ["gzip", createUnzip],
-  ["deflate", createUnzip],
-  ["br", createBrotliDecompress],
-]);
 const NO_BODY = [204, 205, 304];
 const PROBE_AFTER_MS = 30_000;
 
@@ -40,7 +34,7 @@ export function createUpstreamFetch(warn: (line: string) => void): typeof fetch 
       incoming.resume();
       return new Response(null, { status, headers });
     }
-    const body = toWebStream(decoded(incoming, headers), (error) => report(`broke off: ${causeOf(error)}`));
+    const body = toWebStream(decoded(incoming, headers), incoming, (error) => report(`broke off: ${causeOf(error)}`));
     return new Response(body, { status, headers });
   };
 }
@@ -67,23 +61,20 @@ function causeOf(error: unknown): string {
   return code ?? name;
 }
 
-/** Some servers compress whatever they are asked. The headers that say so are removed. */
-function decoded(incoming: http.IncomingMessage, headers: Headers): Readable {
-  const decoder = DECODERS.get(headers.get("content-encoding")?.toLowerCase() ?? "")?.();
-  if (!decoder) return incoming;
-  for (const name of ["content-encoding", "content-length"]) headers.delete(name);
-  return pipeline(incoming, decoder, () => {});
-}
-
-/** Unlike `Readable.toWeb`, it reads only when it is read from. */
-function toWebStream(source: Readable, onBreak: (error: unknown) => void): ReadableStream<Uint8Array> {
-  const chunks = source[Symbol.asyncIterator]();
+/** Unlike `Readable.toWeb`, it reads only when it is read from. `body` is what `source` decodes to. */
+function toWebStream(
+  body: AsyncIterable<Uint8Array>,
+  source: http.IncomingMessage,
+  onBreak: (error: unknown) => void,
+): ReadableStream<Uint8Array> {
+  const chunks = body[Symbol.asyncIterator]();
   let isCancelled = false;
   return new ReadableStream(
     {
       async pull(output) {
         const { done, value } = await chunks.next().catch((error: unknown) => {
           if (!isCancelled) onBreak(error);
+          source.destroy();
           throw error;
         });
         if (done) output.close();

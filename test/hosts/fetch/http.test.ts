@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
 import { createRepairFetch } from "../../../src/hosts/fetch/index.js";
 import { ASK, CHAT_URL, LEAK, scripted, through } from "./support.js";
@@ -62,6 +63,24 @@ test("a changed request keeps its headers and long numbers, and loses its old le
     authorization: "Bearer k",
     "content-type": "application/json",
   });
+});
+
+test("a compressed request goes on as it came, with one warning", async () => {
+  const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+  const fetch = vi.fn<typeof globalThis.fetch>(async () => Response.json({}));
+  const wrapped = createRepairFetch({ fetch });
+  const init = { ...post(gzipSync(BODY)), headers: { "content-encoding": "gzip" } };
+  for (let count = 0; count < 2; count++) await wrapped(CHAT_URL, init);
+  expect(fetch.mock.calls[1]?.[1]).toBe(init);
+  expect(warn.mock.calls).toEqual([[expect.stringContaining("compressed request")]]);
+  warn.mockRestore();
+});
+
+test("a Request is read without a clone, and can still be sent", async () => {
+  const body = JSON.stringify(ASK);
+  const request = Object.assign(new Request(CHAT_URL, post(body)), { clone: vi.fn() });
+  const echoed = await createRepairFetch({ fetch: async (sent) => new Response(await sent.text()) })(request);
+  expect([await echoed.text(), request.clone.mock.calls]).toEqual([body, []]);
 });
 
 test("a signed request is not changed", async () => {
