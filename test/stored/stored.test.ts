@@ -30,7 +30,9 @@ describe.each(VERSIONS)("what %s stored", (version) => {
       const requests = structuredClone(expected.map(({ request }) => request));
       // For the cut-off call, 1.0.0 sent `{}`, and 1.1.0 had its text under another key.
       requests[0][9].tool_calls[0].function.arguments = JSON.stringify({ arguments: '{"path":"d.t' });
-      expect(sent).toEqual(requests);
+      // Three calls that came to the same after their repairs are a loop, which earlier versions didn't remark on.
+      const loopNote = /<repair_note>You have now made the same calls[^<]*<\/repair_note>\\n/g;
+      expect(JSON.parse(JSON.stringify(sent).replace(loopNote, ""))).toEqual(requests);
     });
 
     test("give readRepair the same records", () => {
