@@ -239,7 +239,7 @@ test("a lost call is asked for by default, and under on-error is only marked", (
   const plain = load({ askAgain: "on-error" });
   expect(plain.respond([thought], "stop").retries).toBe(false);
   expect(plain.rows()).toEqual([expect.stringMatching(/write ignored: .*in-reasoning/)]);
-  const { respond, rows } = load();
+  const { respond, rows } = load({});
   expect(respond([thought], "stop").retries).toBe(true);
   respond([call({ path: "a", content: "x" })]);
   expect(rows().at(-1)).toBe(" ✓ asked again: lost-call");

@@ -46,7 +46,7 @@ export class History {
   }
 
   speakerAt(at: number): Speaker | undefined {
-    return this.format.speakerOf(this.messages[at]);
+    return at < 0 ? undefined : this.format.speakerOf(this.messages[at]);
   }
 
   with(messages: readonly unknown[]): History {
