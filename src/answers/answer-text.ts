@@ -6,6 +6,7 @@ import { closerIn, possibleTag } from "../markup/leading-thought.js";
 import { continuation } from "./continuation.js";
 import { Follower } from "./follower.js";
 import { hasLeadIn, hasWords, isBlank, jsonStart } from "./outline.js";
+import { isOnlyPleasantries } from "./pleasantries.js";
 import { StrayKeys } from "./stray-keys.js";
 
 // Words are held, so that a second reply can take their place. Past this length they are more likely a thought whose
@@ -47,7 +48,8 @@ export class AnswerText {
   /** Whether what comes after this text, in another block, may still be part of the same answer. */
   get mayGoOn(): boolean {
     const text = this.all.toString();
-    return !this.isWords && /[{[`]/.test(text) && parseStrict(text) === undefined;
+    const opensFence = text.includes("`") && isOnlyPleasantries(text);
+    return (opensFence || openingOf(text) >= 0) && parseStrict(text) === undefined;
   }
 
   get isJson(): boolean {

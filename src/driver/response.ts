@@ -178,6 +178,7 @@ export class ResponseReader {
 
   private *endRejected(part: FinishPart, rejection: Rejection): Asking<TextEnding> {
     const { calls, text, isRefusal } = this;
+    if (rejection.of === "call") text.callRejected();
     const unread = brokeOff(part) ? text.abort() : "";
     const leadUp = { text: text.shown, calls: calls.waiting };
     const ending = yield* text.end({ finish: "cut", rejection, leadUp, hasCall: false, isRefusal });

@@ -91,6 +91,11 @@ export class TextFlow implements TextFilter {
     this.blocks.settle();
   }
 
+  /** Words before a rejected call go out as before any other, and they decide whether it may run. */
+  callRejected(): void {
+    this.blocks.release(this.moveOn());
+  }
+
   moveOn(): string {
     return this.show(this.drain((stage) => stage.moveOn?.() ?? ""));
   }

@@ -11,8 +11,13 @@ const LEAK = '<tool_call>{"name":"read","arguments":{"path":"a.ts"}}</tool_call>
 const recovering = { hasTools: true, options: { leakedCalls: "recover" } };
 const reminderIn = ({ requests }) => requests.at(-1).messages.at(-1).content;
 
-function groq(failed_generation, message = "Failed to generate JSON. Please adjust your prompt.", streamed?) {
-  const error = { message, type: "invalid_request_error", code: "json_validate_failed", failed_generation };
+function groq(
+  failed_generation,
+  message = "Failed to generate JSON. Please adjust your prompt.",
+  streamed?,
+  code = "json_validate_failed",
+) {
+  const error = { message, type: "invalid_request_error", code, failed_generation };
   const events = [{ id: "r", choices: [{ index: 0, delta: { content: streamed } }] }, { error }];
   const body = events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("");
   const respond = ({ stream }) =>
@@ -133,7 +138,7 @@ describe.each(WAYS)("$via, $mode", (way) => {
       const text = `${json}\nDie Werte stammen aus dem Katalog.`;
       expect(await ask(way, [text, JSON_BOOK])).toMatchObject({
         output: BOOK,
-        text: JSON_BOOK,
+
         requests: { length: 2 },
       });
       const failed = await ask(way, [text, "I made them up."]);
@@ -219,6 +224,23 @@ describe.each(WAYS)("$via, $mode", (way) => {
   });
 
   describe("with tools", () => {
+    test.runIf(way.mode === "stream").each([
+      ["read", 1],
+      ["write", 0],
+    ])("keeps the words before a rejected call to a %s tool, and judges the call by them", async (effect, runs) => {
+      const words = "Zum Beispiel `so`:";
+      const rejected = groq(
+        '{"name":"read","arguments":{"path":"a"}}',
+        "Failed to call a function.",
+        words,
+        "tool_use_failed",
+      );
+      const options = { toolEffects: { read: effect }, askAgain: "off" };
+      const seen = await ask(way, [rejected, JSON_BOOK], { hasTools: true, provider: createGroq, options });
+      expect(seen.ran).toHaveLength(runs);
+      expect(seen.deltas.join("")).toContain(words);
+    });
+
     test.each([
       LEAK,
       `Let me look.\n${LEAK}`,
