@@ -236,9 +236,9 @@ describe.each(WAYS)("$via, $mode", (way) => {
         "tool_use_failed",
       );
       const options = { toolEffects: { read: effect }, askAgain: "off" };
-      const seen = await ask(way, [rejected, JSON_BOOK], { hasTools: true, provider: createGroq, options });
+      const seen = await ask(way, [rejected, JSON_BOOK], { hasTools: true, options });
       expect(seen.ran).toHaveLength(runs);
-      expect(seen.deltas.join("")).toContain(words);
+      expect(seen.steps[0].content).toContainEqual(expect.objectContaining({ text: words }));
     });
 
     test.each([
@@ -255,8 +255,17 @@ describe.each(WAYS)("$via, $mode", (way) => {
       expect(seen).toMatchObject({ ran: [{ path: "a.ts" }], output: BOOK, requests: { length: 2 } });
     });
 
-    test("strips a call after the answer by default", async () => {
-      expect(await ask(way, `${JSON_BOOK}\n${LEAK}`, { hasTools: true })).toMatchObject({ ran: [], output: BOOK });
+    test("lets an answer stand without the call after it only if that is stripped or replaced", async () => {
+      const text = `${JSON_BOOK}\n${LEAK}`;
+      const stripped = await ask(way, text, { hasTools: true, options: { leakedCalls: "strip" } });
+      expect(stripped).toMatchObject({ ran: [], output: BOOK });
+      expect(await ask(way, [text, JSON_BOOK], { hasTools: true })).toMatchObject({ ran: [], output: BOOK });
+      expect(await ask(way, text, { hasTools: true })).toMatchObject({ ran: [], text, error: expect.anything() });
+    });
+
+    test("replaces words and a printed call with the second reply's answer", async () => {
+      const seen = await ask(way, [`Let me look.\n${LEAK}`, JSON_BOOK], { hasTools: true });
+      expect(seen).toMatchObject({ ran: [], output: BOOK });
     });
 
     test.each([MARKUP, LEAK, `x\n\n${LEAK}\n`, `"} ${MARKUP}`])("takes %j in a string for data", async (title) => {
