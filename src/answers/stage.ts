@@ -100,7 +100,7 @@ class AnswerStage implements TextStage {
     const reasoning = isAlone ? this.reasoningText.toString() : undefined;
     const candidate = yield* findCandidate(
       { text: text.all.toString(), reasoning, rejection, isCut: outcome.finish === "cut" },
-      { ...this.standard, isAsSent: !thought?.tags && !this.isSecondAnswer },
+      { ...this.standard, isAsSent: !thought?.tags && !response.earlierLost },
     );
     const rest = candidate?.answer === undefined ? undefined : this.restOf(candidate.answer);
     if (!candidate || rest === undefined) return this.fail(last, candidate, outcome);
@@ -110,11 +110,6 @@ class AnswerStage implements TextStage {
     const repairs = [...(thought?.tags ? [UNWRAPPED] : []), ...(candidate.repairs ?? [])];
     reportCandidate(this.context.reporter, { ...candidate, repairs });
     return { text: last + rest, isAnswer: rejection !== undefined || response.earlierLost?.shownAnswer !== undefined };
-  }
-
-  /** A second request was sent for the answer. */
-  private get isSecondAnswer(): boolean {
-    return this.response.earlierLost?.cause === "invalid-output";
   }
 
   /** What is left to send of the answer. After a first reply whose JSON went out, only the same JSON will do. */
@@ -139,7 +134,7 @@ class AnswerStage implements TextStage {
 
   private newText(): AnswerText {
     const { schema, settings, disabled } = this.standard;
-    const streams = this.context.host.holds !== "whole" && !this.isSecondAnswer;
+    const streams = this.context.host.holds !== "whole" && this.response.earlierLost?.cause !== "invalid-output";
     return new AnswerText(schema, settings, streams, !disabled.has(UNWRAPPED.rule));
   }
 

@@ -125,6 +125,9 @@ export class TextFlow implements TextFilter {
       ending.lost ??= result.lost;
     }
     this.release(text);
+    // Where JSON was asked for, words that are all still held are no answer, so one may take their place.
+    if (ending.lost && ending.isFaultyAnswer && !this.hasText)
+      ending.lost = { ...ending.lost, mayBeWholeAnswer: false };
     return ending;
   }
 

@@ -224,7 +224,8 @@ describe.each(WAYS)("$via, $mode", (way) => {
   });
 
   describe("with tools", () => {
-    test.runIf(way.mode === "stream").each([
+    // Only the wrapper sees this provider's whole error.
+    test.runIf(way.mode === "stream" && way.via === "fetch").each([
       ["read", 1],
       ["write", 0],
     ])("keeps the words before a rejected call to a %s tool, and judges the call by them", async (effect, runs) => {
@@ -255,11 +256,10 @@ describe.each(WAYS)("$via, $mode", (way) => {
       expect(seen).toMatchObject({ ran: [{ path: "a.ts" }], output: BOOK, requests: { length: 2 } });
     });
 
-    test("lets an answer stand without the call after it only if that is stripped or replaced", async () => {
+    test("lets an answer stand without the call after it only if that is stripped", async () => {
       const text = `${JSON_BOOK}\n${LEAK}`;
       const stripped = await ask(way, text, { hasTools: true, options: { leakedCalls: "strip" } });
       expect(stripped).toMatchObject({ ran: [], output: BOOK });
-      expect(await ask(way, [text, JSON_BOOK], { hasTools: true })).toMatchObject({ ran: [], output: BOOK });
       expect(await ask(way, text, { hasTools: true })).toMatchObject({ ran: [], text, error: expect.anything() });
     });
 

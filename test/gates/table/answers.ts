@@ -30,6 +30,12 @@ function fails(what: string, scene: Scene, twin: Scene, answers: unknown = BOOK)
   };
 }
 
+/** The same, for a reply that is asked for again, and comes again as it was. */
+function failsTwice(what: string, scene: Scene, twin: Scene, answers?: unknown): Gate {
+  const again = { text: scene.text, reasoning: scene.reasoning };
+  return { ...fails(what, scene, twin, answers), next: again, requests: undefined };
+}
+
 const oneField = (field: object) => ({ type: "object", properties: { result: field }, required: ["result"] });
 
 export const ANSWER_GATES: Gate[] = [
@@ -42,14 +48,16 @@ export const ANSWER_GATES: Gate[] = [
     "JSON that could have gone on": VALID.slice(0, -1),
     "a draft in a thought": `<think>${VALID}</think>`,
     "a refusal": "I can't help with that.",
-  }).map(([what, text]) => fails(what, { text }, { text: `Here is the record: ${FAULTY}` })),
+  }).map(([what, text]) => failsTwice(what, { text }, { text: `Here is the record: ${FAULTY}` })),
+  fails("a null for a required value", { text: '{"title":null,"tags":[]}' }, { text: FAULTY }),
+  fails("words that end in a question", { text: "どの本ですか？" }, { text: FAULTY }),
   ...EARLY_ENDS.flatMap((finish) => [
     fails(`a fence that ends with ${finish}`, { text: `\`\`\`json\n${VALID}`, finish }, { finish: undefined }),
     fails(`reasoning that ends with ${finish}`, { reasoning: VALID, finish }, { finish: undefined }),
   ]),
   fails("reasoning with words round the JSON", { reasoning: `Here it is: ${VALID}` }, { reasoning: VALID }),
-  fails("reasoning beside a refusal", { reasoning: VALID, text: "I won't say." }, { text: undefined }),
-  fails(
+  failsTwice("reasoning beside a refusal", { reasoning: VALID, text: "I won't say." }, { text: undefined }),
+  failsTwice(
     "bare text that is not an option",
     { text: "yes", schema: oneField({ type: "string" }) },
     { schema: oneField({ type: "string", enum: ["yes", "no"] }) },
