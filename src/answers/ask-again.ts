@@ -12,7 +12,8 @@ const LONGEST_SCHEMA = 32_000;
 const MAX_SHAPES = 2000;
 
 // These read the text and not a parsed value, so they find a null inside a wrapper, faulty syntax or words too.
-const NULL_MEMBER = /(?<![^\s"'{,])([^\s"'{},:]{1,100})["']?\s{0,8}:\s{0,100}["']?(?:null|None)\b/gi;
+const KEY = /["']([^"'\\\n]{1,100})\\?["']|(?<![^\s{,])([^\s"'{},:]{1,100})/;
+const NULL_MEMBER = new RegExp(String.raw`(?:${KEY.source})\s{0,8}:\s{0,100}["']?(?:null|None)\b`, "gi");
 const NULL_ITEM = /[[,]\s{0,100}(?:null|None)\s{0,100}[,\]]/;
 const NULL_ALONE = /^\s*(?:```\w*\s+)?null[\s`]*$/;
 
@@ -55,7 +56,7 @@ function answerReminder(faults: string | undefined, schema: unknown, mayCall: bo
 function hasNullForRequiredValue(text: string, schema: unknown): boolean {
   if (NULL_ALONE.test(text) || NULL_ITEM.test(text)) return true;
   const required = fieldsThatNeedValue(schema);
-  return [...text.matchAll(NULL_MEMBER)].some(([, key = ""]) => required.has(fold(key)));
+  return [...text.matchAll(NULL_MEMBER)].some(([, quoted, bare = ""]) => required.has(fold(quoted ?? bare)));
 }
 
 /** The folded names of the fields, at any depth, that are required and can't be null. */

@@ -128,6 +128,9 @@ describe.each(WAYS)("$via, $mode", (way) => {
       ['{"title": null, // unknown\n"year":"soon"}'],
       ['{"tags":[null],"title":"Tides"}'],
       ["null"],
+      ["{title: null}"],
+      [JSON.stringify('{"title":null,"tags":[]}')],
+      ['{"合計 金額":null}', { schema: z.object({ "合計 金額": z.number() }) }],
       ['[{"title":null,"tags":[]}]', { output: Output.array({ element: BOOK_SCHEMA }) }],
     ])("never presses for the required value that is null in %j", async (text, settings) => {
       const seen = await ask(way, [text, JSON_BOOK], settings);

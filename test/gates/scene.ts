@@ -71,6 +71,8 @@ export type Ability =
   | "request"
   | "error parts"
   | "rejections"
+  /** A second reply with no call can take the place of the first. */
+  | "later answers"
   /** It is given the earlier messages. */
   | "history"
   | `finish ${Finish}`;

@@ -49,13 +49,16 @@ export const ANSWER_GATES: Gate[] = [
     "a draft in a thought": `<think>${VALID}</think>`,
     "a refusal": "I can't help with that.",
   }).map(([what, text]) => failsTwice(what, { text }, { text: `Here is the record: ${FAULTY}` })),
-  fails("a null for a required value", { text: '{"title":null,"tags":[]}' }, { text: FAULTY }),
+  {
+    ...fails("a null for a required value", { text: '{"title":null,"tags":[]}' }, { text: FAULTY }),
+    answers: { title: null, tags: [] },
+  },
   fails("words that end in a question", { text: "どの本ですか？" }, { text: FAULTY }),
   ...EARLY_ENDS.flatMap((finish) => [
     fails(`a fence that ends with ${finish}`, { text: `\`\`\`json\n${VALID}`, finish }, { finish: undefined }),
     fails(`reasoning that ends with ${finish}`, { reasoning: VALID, finish }, { finish: undefined }),
   ]),
-  fails("reasoning with words round the JSON", { reasoning: `Here it is: ${VALID}` }, { reasoning: VALID }),
+  failsTwice("reasoning with words round the JSON", { reasoning: `Here it is: ${VALID}` }, { reasoning: VALID }),
   failsTwice("reasoning beside a refusal", { reasoning: VALID, text: "I won't say." }, { text: undefined }),
   failsTwice(
     "bare text that is not an option",
@@ -77,6 +80,7 @@ export const ANSWER_GATES: Gate[] = [
   {
     gate: "an answer is repaired whole or not at all",
     ...ASKED,
+    needs: ["later answers"],
     options: { askAgain: "off" },
     text: '{"year":"1999","title":"Tides"}',
     next,
@@ -87,6 +91,7 @@ export const ANSWER_GATES: Gate[] = [
   {
     gate: "an answer is asked for once more, and then the first stands",
     ...ASKED,
+    needs: ["later answers"],
     text: BROKEN,
     next: { text: '{"title":"Waves"}' },
     shows: BROKEN,

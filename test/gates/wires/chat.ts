@@ -20,6 +20,7 @@ export const chat: Wire = {
   can: (stream) => [
     ...SEES_ALL,
     "request",
+    "later answers",
     "history",
     "rejections",
     ...finishesIn(FINISHES),

@@ -19,6 +19,7 @@ export const messages: Wire = {
   can: (stream) => [
     ...SEES_ALL,
     "request",
+    "later answers",
     "history",
     "rejections",
     ...finishesIn(REASONS),
