@@ -18,6 +18,7 @@ export function offeredTools(
   const namesOf = (tool: ToolDefinition): string[] => [
     tool.name,
     offeredName(tool),
+    tool.name.slice(tool.name.lastIndexOf(".") + 1),
     ...(own(aliases, tool.name) ?? []),
   ];
   return {

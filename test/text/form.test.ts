@@ -82,6 +82,12 @@ describe("under recover", () => {
     expect({ ran, text }).toEqual({ ran: ["save a", "save b"], text: "" });
   });
 
+  test("a name with no marker may lack its dotted namespace, when one tool fits", async () => {
+    const text = '[read(path="a")]';
+    expect((await play({ text }, "recover", ["files.read", "save"])).ran).toEqual(["files.read a"]);
+    expect((await play({ text }, "recover", ["files.read", "mail.read"])).ran).toEqual([]);
+  });
+
   test("a call that neither ran nor was replaced is shown", async () => {
     const text = `I could:\n${printed("delete")}\nBut it is the only copy.`;
     expect(await play({ text })).toMatchObject({ ran: [], text });

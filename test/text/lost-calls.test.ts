@@ -33,6 +33,7 @@ const LOST = [
   ["", '<tool_call>{"action": "read", "action_input": {"path": "a"}}</tool_call>'],
   ["", '{"thought": "I need it", "tool": "read", "path": "a"}'],
   ["", '{"name": "read", "arguments": {"path": "a"}, "reason": "To see it"}'],
+  ["", '[{"name": "read", "arguments": ["a"]}]'],
   ["Reading.\n", '<read path="a"/>'],
   ["Reading.\n", "<read><path>a</path></read>\nOne moment."],
 ];

@@ -1,6 +1,6 @@
 // Calls that never run from the text, and are only asked for again. So a wrong finding here costs a request, and no more.
 
-import type { ToolDefinition } from "../../base/tool.js";
+import { offeredName, type ToolDefinition } from "../../base/tool.js";
 import { declares } from "../../markup/bodies/typed.js";
 import { codeOf } from "../../markup/characters.js";
 import type { Cursor, OfferedTools } from "../../markup/cursor.js";
@@ -34,6 +34,7 @@ const WORD = /[\w.\u00c0-\u1fff\u3040-\ud7ff-]+/g;
 const END_OF_STRING = /^["']/;
 const END_OF_VALUE = /^(?! \p{L})|^ \w+[=:]/u;
 const KEY = /([\w-]+)["']?[ ]?[:=><]/g;
+const ARGUMENTS = /^(?:arguments|args|parameters|params)$/;
 // A tool's declaration names the tool and its fields too.
 const DECLARATION = /["<]description[">]|"properties"/;
 
@@ -49,7 +50,7 @@ export class LostCallFinder {
     private readonly prose: Prose,
     private readonly offered: OfferedTools,
   ) {
-    this.starts = ["<", "function=", ...offered.tools.map(({ name }) => name)];
+    this.starts = ["<", "function=", ...offered.tools.map(offeredName)];
     for (const start of ["{", "[", ...this.starts]) this.firstCharacters[codeOf(start)] = 1;
   }
 
@@ -112,13 +113,14 @@ export class LostCallFinder {
       const tool = this.toolNamed(word);
       const rest = text.slice(index + word.length);
       if (!tool || !end.test(rest)) continue;
-      if (!needsField || [...rest.matchAll(KEY)].some(([, key]) => declares(tool, key))) return tool;
+      if (!needsField || [...rest.matchAll(KEY)].some(([, key = ""]) => ARGUMENTS.test(key) || declares(tool, key)))
+        return tool;
     }
     return undefined;
   }
 
   private toolNamed(name: string | undefined): ToolDefinition | undefined {
-    return this.offered.tools.find((tool) => tool.name === name && tool.inputSchema !== undefined);
+    return this.offered.tools.find((tool) => offeredName(tool) === name && tool.inputSchema !== undefined);
   }
 }
 
