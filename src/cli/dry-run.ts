@@ -10,7 +10,10 @@ import { askValidator } from "../hosts/ai-sdk/validator.js";
 import { isObject, type JsonValue, parseStrict } from "../json/value.js";
 import type { Settings, ToolRepairOptions } from "../options.js";
 import { Pipeline } from "../pipeline.js";
+import { AdaptationMemory } from "../request/adaptations/memory.js";
+import { Attempts } from "../request/attempts.js";
 import type { TurnRequest } from "../request/request.js";
+import type { RequestView } from "../request/view.js";
 import { Checker } from "../schema/checker.js";
 import { shapeOf } from "../schema/shape.js";
 import { asUsage } from "./repair-flags.js";
@@ -55,10 +58,12 @@ export class DryRun {
     return this.pipeline.settings;
   }
 
-  /** One reply at a time. */
-  async play(request: TurnRequest, { parts, needs }: SavedReply): Promise<Played> {
+  /** One reply at a time. With a `view` of its request, the pipeline may also adapt that, or put the tools in the prompt. */
+  async play(request: TurnRequest, { parts, needs }: SavedReply, view?: RequestView): Promise<Played> {
     this.events = [];
-    const turn = this.pipeline.turn(request, { ...needs, holds: "whole", resender: "relay" });
+    const attempts =
+      view && new Attempts(view, this.settings, { name: "", memory: new AdaptationMemory().of(() => "") });
+    const turn = this.pipeline.turn(request, { ...needs, holds: "whole", resender: "relay" }, undefined, attempts);
     const ending = await answered(driveWhole(turn, parts), askValidator);
     const calls: PlayedCall[] = [];
     for (const part of gather(ending.parts).content) {

@@ -81,13 +81,12 @@ describe("a reply", () => {
     ["unknown-tool", LEAK.replace(name, "remove"), '"remove"'],
     ["unknown-tool", BARE.replace(name, "remove"), '"remove"'],
     ["mid-line", `You could use functools[${BARE}]`, "middle of a line"],
-    ["among-text", `Here: ${BARE}`, "whole reply"],
-    ["not-all", `${BARE}\n${BARE}`, "repeat"],
+    ["no-marker", `Here: ${BARE}`, "whole reply"],
     ["doubtful", `${LEAK}</think>No.`, "discarded thought"],
     ["no-call", "Hello.", "no call"],
     ["no-call", '{"path":"a"}', "--tool"],
   ])("runs nothing, as %s: %j", async (code, text, words) => {
-    const reasons = [{ code, message: expect.stringContaining(words) }];
+    const reasons = expect.arrayContaining([{ code, message: expect.stringContaining(words) }]);
     expect(await explain(text, RECOVER)).toMatchObject({ code: 1, calls: [], reasons });
   });
 
@@ -98,6 +97,16 @@ describe("a reply", () => {
       /^Nothing would run.*printed as text.*would run: read_file.*asked again \(lost-call\)\n +reminder/s,
     );
     expect((await explain(LEAK, ["--ask-again", "off"])).askAgain).toBeUndefined();
+  });
+
+  it("may be the envelope of the prompted form", async () => {
+    const envelope = JSON.stringify({ calls: [{ tool: name, arguments: { path: "a" } }] });
+    expect(await explain(envelope, ["--prompted-tools", "always"])).toMatchObject({
+      code: 0,
+      calls: [{ tool: name }],
+      reasons: [],
+    });
+    expect(await explain(envelope)).toMatchObject({ code: 1, calls: [] });
   });
 
   it("tells of a call that runs and of one that doesn't", async () => {

@@ -99,6 +99,7 @@ describe("one conversation gives one result", () => {
       "chat with other names for the roles": [
         request(chat.map((one) => ({ ...one, role: one.tool_calls ? "bot" : one.role.toUpperCase() }))),
       ],
+      "chat with another spelling of a tool's type": [request(chat, { tools: [{ ...tools[0], type: "Function" }] })],
       "chat with parsed arguments": [request(withObjects)],
       "a Messages request": [request(anthropic, { tools: [{ name, input_schema: schema }] })],
       "a Responses request": [{ model: "m", input: items, tools: [{ type: "function", name, parameters: schema }] }],
@@ -185,10 +186,24 @@ describe("a logged response", () => {
     expect(await counts([{ request: request([user()]), response }])).toEqual({ recovered: 1 });
   });
 
+  it("may be a refusal of the request, which would be adapted and sent again", async () => {
+    const records = [{ request: request([user()]), response: { error: { message: "m does not support tools" } } }];
+    expect(await report(records)).toMatchObject({ lostTurns: 0, askedAgain: [{ line: 1, reason: "adapted" }] });
+    expect((await report(records, "--prompted-tools", "off")).askedAgain).toEqual([]);
+  });
+
+  it("is not asked for again if the server would then do something twice", async () => {
+    const body = { model: "m", input: "Go.", tools: [{ type: "function", name, parameters: schema }] };
+    const response = { object: "response", status: "completed", output: [items.at(-1)] };
+    const records = [body, { ...body, input: "Go on.", conversation: "c" }].map((request) => ({ request, response }));
+    expect(await report(records)).toMatchObject({ lostTurns: 2, askedAgain: [{ line: 1, reason: "lost-call" }] });
+  });
+
   it("alone is bound by tool_choice", async () => {
     const said = { role: "assistant", content: LEAK };
     const record = { request: request([user(), said, user()], { tool_choice: "none" }), response: completion(said) };
-    expect(await counts([record], ...RECOVER)).toEqual({ recovered: 1, stripped: 1 });
+    const { summary } = await report([record], ...RECOVER);
+    expect(summary).toMatchObject({ total: { calls: 1, recovered: 1 }, ignored: [{ reason: "tool-choice" }] });
   });
 
   it("would be asked for again if it claims a call and has none", async () => {
@@ -217,6 +232,42 @@ describe("a logged response", () => {
       expect(await counts([[last]], "--tools", TOOLS)).toEqual({ repaired: 1 });
     });
   });
+});
+
+describe("a loop", () => {
+  const round = (at, answer = "same") => [called(`call_${at}`, CLEAN), result(`call_${at}`, answer)];
+  const rounds = (count, answer = () => "same") =>
+    Array.from({ length: count }, (_, at) => round(at, answer(at))).flat();
+  const loopsIn = async (records) => (await report(records, "--tools", TOOLS)).loops;
+  const history = [user(), ...rounds(5)];
+  const log = [1, 3, 5, 7, 9].map((at) => ({
+    request: request(history.slice(0, at)),
+    response: completion(history[at], `r${at}`),
+  }));
+
+  it.each([
+    ["once in a conversation", [history], 1],
+    ["once in a log whose requests all repeat it", log, 1],
+    ["once with a message on each line", history, 1],
+    ["not for two rounds", [user(), ...rounds(2)], 0],
+    ["not for polling whose result changes", [user(), ...rounds(5, String)], 0],
+    ["not across a user's message", [user(), ...rounds(2), user("Again."), ...rounds(2)], 0],
+    ["again after a user's message", [...history, user("Again."), ...rounds(3)], 2],
+  ])("counts %s", async (_, records, loops) => expect(await loopsIn(records)).toBe(loops));
+
+  it.each(Object.entries({ anthropic, modelMessages, piMessages, items }))(
+    "is found among %s",
+    async (_, [first, call, answer]) => {
+      const other = JSON.parse(JSON.stringify(answer).replace(/"ok"|"value":""|"content":\[\]/, (old) => CHANGED[old]));
+      expect(await loopsIn([[first, call, answer, call, answer, call, answer]])).toBe(1);
+      expect(await loopsIn([[first, call, answer, call, answer, call, other]])).toBe(0);
+    },
+  );
+  const CHANGED = {
+    '"ok"': '"no"',
+    '"value":""': '"value":"no"',
+    '"content":[]': '"content":[{"type":"text","text":"no"}]',
+  };
 });
 
 describe("a pi session", () => {

@@ -55,15 +55,13 @@ describe("each call counts once", () => {
       [request([user(), called(RANDOM, FAULTY)]), request([user("A summary."), called(RANDOM, FAULTY)])],
       { repaired: 1 },
     ],
-    [
-      "when it was printed as text",
-      [
-        logged([user()], { role: "assistant", content: LEAK }),
-        request([user(), { role: "assistant", content: LEAK }, user()]),
-      ],
-      { stripped: 1 },
-    ],
   ])("%s", async (_, records, expected) => expect(await counts(records)).toEqual(expected));
+
+  it("when it was printed as text", async () => {
+    const said = { role: "assistant", content: LEAK };
+    const { summary, lostTurns } = await report([logged([user()], said), request([user(), said, user()])]);
+    expect([summary.printed, lostTurns]).toMatchObject([[{ count: 1 }], 1]);
+  });
 
   it.each(["call_0", "functions.read_file:0", "call_00000001", "toolcall_1", ""])(
     "and the id %j names another call in another conversation",
@@ -273,7 +271,7 @@ it.each([true, false])("shows progress only on a terminal: %s", async (isTermina
 });
 
 it("prints for the sample what its page shows", async () => {
-  const { out } = await run("replay", SAMPLE, "--leaked-calls", "recover");
+  const { out } = await run("replay", SAMPLE);
   const shown = /^```text\n(.*?)^```/ms.exec(readFileSync(inRepository("docs/replay.md"), "utf8"))?.[1] ?? "none";
   for (const piece of shown.split("…\n"))
     expect(out.replaceAll(inRepository(""), "").replace(/ +/g, " ")).toContain(piece.replace(/ +/g, " "));

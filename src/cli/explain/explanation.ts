@@ -3,6 +3,7 @@ import type { NextRequest } from "../../driver/ask-again.js";
 import type { Part } from "../../driver/parts.js";
 import { wholeText } from "../../driver/whole.js";
 import type { RepairEvent } from "../../events/event.js";
+import { sdkHistory } from "../../hosts/ai-sdk/history-edits.js";
 import type { ToolRepairOptions } from "../../options.js";
 import { DryRun, PARSED_NEEDS, type Played, type PlayedCall } from "../dry-run.js";
 import { type Reason, reasonsInEvent, reasonsInText } from "./reasons.js";
@@ -80,8 +81,8 @@ export async function explainInput(asked: ExplainRequest): Promise<Explanation> 
     const valid = outcome === "clean" || outcome === "repaired";
     return { ...shared, answer: { outcome, valid, text: ask ? input : text, rules, reminder: ask?.reminder } };
   }
-  const ifRecovered = await reasonsInOptions(asked, played);
-  reasons.push(...reasonsInText(input, tools, dryRun.settings, calls.length + ifRecovered.length > 0), ...ifRecovered);
+  reasons.push(...reasonsInText(input, tools, dryRun.settings, calls.length + reasons.length > 0));
+  reasons.push(...(await reasonsInOptions(asked, played)));
   if (calls.length === 0 && reasons.length === 0) {
     const hint = /^\s*\{/.test(input) ? " If it is the arguments of a call, name the tool with --tool." : "";
     reasons.push({ code: "no-call", message: `The reply holds no call in any known format.${hint}` });
@@ -91,7 +92,8 @@ export async function explainInput(asked: ExplainRequest): Promise<Explanation> 
 
 function play(dryRun: DryRun, { tools, tool, input, schema, model }: ExplainRequest): Promise<Played> {
   const request = { modelId: model, tools, jsonAnswer: schema === undefined ? undefined : { schema } };
-  return dryRun.play(request, { parts: responseOf(tool, input), needs: PARSED_NEEDS });
+  const view = { request, declared: tools.map((one) => ({ ...one, source: one })), history: sdkHistory([]) };
+  return dryRun.play(request, { parts: responseOf(tool, input), needs: PARSED_NEEDS }, view);
 }
 
 /** Plays the reply once more with text allowed to run, to say what that option would change. */

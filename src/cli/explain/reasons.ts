@@ -25,12 +25,11 @@ const MESSAGES: Record<Exclude<PassedOver["reason"], "unknown-tool">, string> = 
 const NOT_RUN: Partial<Record<NonNullable<RepairEvent["reason"]>, string>> = {
   "not-enabled": "it is printed as text",
   "not-allowed": "the options don't let text run that tool",
+  "no-marker": "it is text with no marker, which can be recovered only as the whole reply",
   copy: "it repeats the call before it",
   doubtful:
-    "it has more text round it than its tool's effect allows, or may be part of a call, a quotation or a discarded thought",
+    "it has more text round it than its tool's effect allows, or it may be part of another call, a quotation or a discarded thought",
 };
-const NOT_ALL =
-  "The calls have no marker, so they run only if all of them can, and one is a repeat or can't be checked.";
 const NO_ANSWER: Record<string, string> = {
   syntax: "The reply is not JSON, or has words round the JSON that may qualify it.",
   "cut-off": "The JSON is cut off before its end, and is never completed.",
@@ -57,12 +56,12 @@ export function reasonsInEvent({ outcome, reason, tool, grammar, effect, answer,
   return [{ code: reason, message: `A ${grammar} call to ${tool} ${fate}, because ${why}.` }];
 }
 
-/** Asks the scanner why it leaves calls in this reply alone. `hasRun` says that some call of the reply runs. */
+/** Asks the scanner why it leaves calls in this reply alone. `hasCall` says that the pipeline read some call in it. */
 export function reasonsInText(
   text: string,
   tools: readonly ToolDefinition[],
   { options, repair }: Settings,
-  hasRun: boolean,
+  hasCall: boolean,
 ): Reason[] {
   const offered = offeredTools(tools, repair.nameAliases, repair.toolEffects);
   const scanner = new Scanner(grammarSet(options.grammars), offered, repair.limits, {
@@ -70,13 +69,10 @@ export function reasonsInText(
     explains: true,
   });
   scanner.push(text);
-  const { calls, passedOver, unmarked } = scanner.end();
+  const { passedOver } = scanner.end();
   const lineAt = (offset: number): string => `Line ${text.slice(0, offset).split("\n").length}`;
-  if (unmarked !== undefined && !hasRun) {
-    return [{ code: "not-all", message: `${lineAt(text.length - unmarked.trimStart().length)}: ${NOT_ALL}` }];
-  }
   // Something shaped like a call with no marker is worth a mention only when no call was found.
-  const worthTelling = passedOver.filter(({ reason }) => reason !== "among-text" || calls.length === 0);
+  const worthTelling = passedOver.filter(({ reason }) => reason !== "among-text" || !hasCall);
   return worthTelling.map((call) => ({
     code: call.reason === "drafted" ? "quoted" : call.reason,
     message: `${lineAt(call.offset)}: ${messageFor(call)}`,

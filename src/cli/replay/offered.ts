@@ -1,28 +1,41 @@
-import { type Fields, fieldsOf, listOf, stringOf } from "../../apis/http/fields.js";
+import { type Fields, fieldsOf, listOf } from "../../apis/http/fields.js";
 import type { Wire } from "../../apis/http/wire.js";
 import type { ToolDefinition } from "../../base/tool.js";
-import { viewOf } from "../../hosts/ai-sdk/request.js";
+import { isSentOnce, viewOf } from "../../hosts/ai-sdk/request.js";
 import type { Model, Params } from "../../hosts/ai-sdk/shapes.js";
 import type { TurnRequest } from "../../request/request.js";
+import type { RequestView } from "../../request/view.js";
 import { opened, type Saved } from "./saved.js";
 import { WIRES } from "./wires.js";
 
-export type SavedOffer = Omit<TurnRequest, "modelId" | "steps">;
+/** A saved request, as its own host reads it. */
+export interface SavedOffer {
+  readonly request: TurnRequest;
+  readonly isSentOnce: boolean;
+  view(): Omit<RequestView, "request">;
+}
 
-/** What a saved request offered the model. `given` are the user's tools, which stand in for what the file lacks. */
-export function offerIn({ body, hasMoreTools, assumedToolsOf }: Saved, given: readonly ToolDefinition[]): SavedOffer {
-  const entries = listOf(opened(body.tools)).map(fieldsOf);
-  const offer = wireOf(body, entries)?.readRequest({ ...body, tools: entries }) ?? sdkOffer(body, entries);
-  if (offer.tools.length === 0 || given.length === 0)
-    return offer.tools.length > 0 ? offer : { ...offer, tools: given };
-  const others = new Map(given.map((tool) => [tool.name, tool]));
-  const isOnlyNames = offer.tools.every(({ inputSchema }) => inputSchema === undefined);
-  const tools = offer.tools.map((tool) => {
-    const users = others.get(tool.name);
-    others.delete(tool.name);
-    return users && (isOnlyNames || assumedToolsOf) ? users : tool;
-  });
-  return { ...offer, tools: hasMoreTools ? [...tools, ...others.values()] : tools };
+/** `given` are the user's tools, which stand in for what the file lacks. */
+export function offerIn(saved: Saved, given: readonly ToolDefinition[]): SavedOffer {
+  // What a tool holds shows its type, however an export has spelt that.
+  const tools = listOf(opened(saved.body.tools))
+    .map(fieldsOf)
+    .map((tool) => (tool.function ? { ...tool, type: "function" } : tool));
+  const wire = wireOf(saved.body, tools);
+  const offer = wire ? wireOffer(wire, { ...saved.body, tools }) : sdkOffer(saved.body, tools);
+  return { ...offer, request: { ...offer.request, tools: withGiven(offer.request.tools, given, saved) } };
+}
+
+function withGiven(
+  own: readonly ToolDefinition[],
+  given: readonly ToolDefinition[],
+  { hasMoreTools, assumedToolsOf }: Saved,
+): readonly ToolDefinition[] {
+  if (own.length === 0) return given;
+  const isReplaced = assumedToolsOf !== undefined || own.every(({ inputSchema }) => inputSchema === undefined);
+  const kept = isReplaced ? own.map((tool) => given.find(({ name }) => name === tool.name) ?? tool) : own;
+  const others = hasMoreTools ? given.filter((tool) => !own.some(({ name }) => name === tool.name)) : [];
+  return [...kept, ...others];
 }
 
 function wireOf(body: Fields, tools: readonly Fields[]): Wire | undefined {
@@ -33,12 +46,20 @@ function wireOf(body: Fields, tools: readonly Fields[]): Wire | undefined {
   return tools.length === 0 ? WIRES.chat : undefined;
 }
 
+function wireOffer(wire: Wire, body: Fields): SavedOffer {
+  return {
+    request: wire.readRequest(body),
+    isSentOnce: wire.isSentOnce?.(body) === true,
+    view: () => ({ declared: wire.readTools(body), history: wire.readHistory(body) }),
+  };
+}
+
 /** The AI SDK's call options. pi writes its tools in much the same way. */
-function sdkOffer({ toolChoice: choice = "auto", ...body }: Fields, entries: readonly Fields[]): SavedOffer {
+function sdkOffer({ toolChoice: choice = "auto", prompt, ...body }: Fields, entries: readonly Fields[]): SavedOffer {
   const named = entries.filter(({ name }) => typeof name === "string");
   const tools = named.map(({ name, inputSchema, parameters }) => ({ name, inputSchema: inputSchema ?? parameters }));
   const toolChoice = typeof choice === "string" ? { type: choice } : fieldsOf(choice);
-  const params = { ...body, prompt: [], tools, toolChoice } as unknown as Params;
-  const { steps: _, ...offer } = viewOf(params, { modelId: stringOf(body.model) } as Model).request;
-  return offer;
+  const params = { ...body, prompt: listOf(prompt), tools, toolChoice } as unknown as Params;
+  const view = viewOf(params, { modelId: "" } as Model);
+  return { request: view.request, isSentOnce: isSentOnce(params), view: () => view };
 }

@@ -35,6 +35,7 @@ export interface ReplayedTurn {
   readonly text: { readonly before: string; readonly after: string };
 }
 
+const NOT_FOR_A_CALL: readonly NextRequest["cause"][] = ["no-call", "invalid-output", "adapted"];
 const PLAIN_ID = /^[\w.:|-]{1,128}$/;
 
 export class Replayer {
@@ -55,12 +56,13 @@ export class Replayer {
     const sent = new Map<string | undefined, CallEnd>();
     for (const [at, part] of reply.parts.entries()) if (part.type === "call") sent.set(`#${at}`, part);
 
-    const played = await this.dryRun.play(this.asDeployed(request), { ...reply, parts });
+    const played = await this.dryRun.play(this.asDeployed(request), { ...reply, parts }, turn.view);
     const outgoing = outgoingById(played);
     const eventOf = new Map(played.events.map((event) => [event.toolCallId, event]));
     const unchecked = new Map([...sent].filter(([id, call]) => hasNoSchema(call, eventOf.get(id), turn)));
     const events: ReplayedEvent[] = [];
-    for (const event of played.events) {
+    // Loops are counted over the whole conversation.
+    for (const event of played.events.filter(({ outcome }) => outcome !== "loop")) {
       const id = event.toolCallId;
       if (!unchecked.has(id)) events.push(await withCall(event, sent.get(id), outgoing.get(id) ?? [], request));
     }
@@ -85,7 +87,7 @@ export class Replayer {
 
 function isLost({ calls, events, ask }: Played): boolean {
   if (calls.length > 0) return false;
-  if (ask) return ask.cause !== "no-call" && ask.cause !== "invalid-output";
+  if (ask) return !NOT_FOR_A_CALL.includes(ask.cause);
   const isAttempt = ({ outcome, reason }: RepairEvent): boolean =>
     outcome === "ignored" || outcome === "phantom" || (outcome === "stripped" && reason !== "debris");
   return events.some(isAttempt);

@@ -1,13 +1,13 @@
 // One saved message in any host's shape. Each is told by its own fields, since a log may mix them.
 
-import { type Fields, fieldsOf, listOf, stringOf, textOf } from "../../apis/http/fields.js";
+import { type Fields, fieldsOf, listOf, stringOf } from "../../apis/http/fields.js";
 import { finishOf } from "../../driver/finish.js";
 import type { Part } from "../../driver/parts.js";
 import { wholeText } from "../../driver/whole.js";
 import { readItems as readSdkHistory } from "../../hosts/ai-sdk/history.js";
 import { CallTexts } from "../../hosts/pi/call-texts.js";
 import type { CallBlock } from "../../hosts/pi/host.js";
-import type { PastResult } from "../../request/history/past.js";
+import type { PastItem, PastResult } from "../../request/history/past.js";
 import { PARSED_NEEDS, type SavedReply } from "../dry-run.js";
 import { WIRES } from "./wires.js";
 
@@ -64,15 +64,25 @@ function savedReason(message: Fields): string {
   return stringOf(message.stopReason) || (finishOf(other) === "cut" ? other : "");
 }
 
-export function resultsIn(message: Fields): Pick<PastResult, "id" | "text" | "isError">[] {
-  if (message.role === "toolResult")
-    return [{ id: stringOf(message.toolCallId), text: textOf(message.content), isError: message.isError === true }];
-  if (message.call_id !== undefined) return [{ id: stringOf(message.call_id), text: textOf(message.output) }];
-  const wire = message.role === "tool" ? WIRES.chat : WIRES.messages;
-  const items = hasBlock(message, ["tool-result"])
-    ? readSdkHistory([message])
-    : wire.readHistory({ messages: [message] }).items;
-  return items.filter((item) => item.type === "result");
+export function isFromUser(message: Fields): boolean {
+  return message.role === "user" && WIRES.messages.readHistory({}).format.speakerOf(message) === "user";
+}
+
+/** The results in one message, as its own host reads them. */
+export function resultsIn(message: Fields): PastResult[] {
+  return itemsIn(message).filter((item) => item.type === "result");
+}
+
+/** Roles are in lower case by now. */
+function itemsIn(message: Fields): readonly PastItem[] {
+  if (message.role === "toolresult") {
+    const { toolCallId, content, isError } = message;
+    const result = { type: "tool_result", tool_use_id: toolCallId, content, is_error: isError === true };
+    return itemsIn({ role: "user", content: [result] });
+  }
+  if (message.call_id !== undefined) return WIRES.responses.readHistory({ input: [message] }).items;
+  if (hasBlock(message, ["tool-result"])) return readSdkHistory([message]);
+  return (message.role === "tool" ? WIRES.chat : WIRES.messages).readHistory({ messages: [message] }).items;
 }
 
 /** Ollama and many data sets save a chat call's arguments as an object. */

@@ -4,6 +4,7 @@ import { logLine } from "../../node/log-line.js";
 import { isCall, readLogRecord } from "../stats/log-record.js";
 import { Names, NO_NAME } from "../stats/tables.js";
 import { Tally } from "../stats/tally.js";
+import type { SavedLoop } from "./conversation.js";
 import { Examples } from "./examples.js";
 import type { ReplayedEvent, ReplayedTurn } from "./replayer.js";
 import type { RecordPlace } from "./saved.js";
@@ -66,12 +67,16 @@ export class ReplayResults {
     if (reason === undefined) return;
     const model = clip(turn.model, MAX_NAME_LENGTH);
     if (this.secondRequests++ < MAX_PLACES_KEPT) this.askedAgain.push({ ...place, model, reason });
-    // The pipeline reports a second request when its reply has come. A phantom call has had its own event.
-    if (reason !== "phantom") this.count(toEvent({ outcome: "asked", model, reason }), time);
+    // The pipeline reports a second request when its reply has come. The other two have events of their own.
+    if (reason !== "phantom" && reason !== "adapted") this.count(toEvent({ outcome: "asked", model, reason }), time);
+  }
+
+  addLoop({ loopsOn, model }: SavedLoop, time: number): void {
+    this.count(toEvent({ outcome: "loop", model, tool: reportableName(loopsOn), reason: "begins" }), time);
   }
 
   /** Returns whether the event is about a call. */
-  count(event: RepairEvent, time: number): boolean {
+  private count(event: RepairEvent, time: number): boolean {
     // By way of a log's line, so that the figures are those that `stats` would give after a deploy.
     const record = readLogRecord(logLine(event, new Date(time)));
     if (record === "later-version" || "fault" in record) return false;

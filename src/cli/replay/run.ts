@@ -1,6 +1,6 @@
 import { UsageError } from "../command.js";
 import { nameOf, PLAIN_TEXT } from "../read-text.js";
-import { type ReplayDefaults, turnsIn } from "./conversation.js";
+import { type ReplayDefaults, SavedConversation } from "./conversation.js";
 import { type InputFile, timeOfFile } from "./files.js";
 import { Formats } from "./formats/index.js";
 import { readValues } from "./json-values.js";
@@ -114,9 +114,11 @@ export class ReplayRun {
     const place = { file: file.name, ...at };
     file.isUsed = true;
     if (saved.assumedToolsOf) this.assumedTools.add(saved.assumedToolsOf);
-    for (const turn of turnsIn(saved, this.seen, this.defaults)) {
-      this.hasFileTimes ||= turn.time === undefined;
-      this.results.add(await this.replayer.replay(turn), place, turn.time ?? file.time);
+    for (const next of new SavedConversation(saved, this.seen, this.defaults).news()) {
+      const time = next.time ?? file.time;
+      this.hasFileTimes ||= next.time === undefined;
+      if ("loopsOn" in next) this.results.addLoop(next, time);
+      else this.results.add(await this.replayer.replay(next), place, time);
       this.onProgress(place, this.results.calls);
     }
     this.onProgress(place, this.results.calls);

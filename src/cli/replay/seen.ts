@@ -39,6 +39,12 @@ export class Seen {
     return isNew.includes(true) ? { ...reply, parts: reply.parts.filter((part) => !repeats.has(part)) } : undefined;
   }
 
+  /** Whether a loop that starts at this reply has yet to be counted. */
+  isNewLoop({ parts }: SavedReply, { context, stamp }: Occasion): boolean {
+    const call = parts.find((part) => part.type === "call");
+    return call !== undefined && this.add(`loop ${stamp} ${keyOf(call, 0, context)}`);
+  }
+
   private add(key: string): boolean {
     const { size } = this.digests;
     return this.digests.add(digest(key)).size > size;

@@ -25,7 +25,7 @@ export function adviceText(advice: readonly string[]): string {
 }
 
 export function tableText({ title, head, textColumns, rows, footer }: Table): string {
-  const cells = [head, ...rows].map((row) => row.map(printable));
+  const cells = [head, ...rows].map((row) => row.map((cell) => printable(cell).normalize()));
   const widths = head.map((_, column) => cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
   const pad = (cell: string, column: number): string =>
     textColumns.includes(column) ? cell.padEnd(widths[column] ?? 0) : cell.padStart(widths[column] ?? 0);

@@ -19,21 +19,34 @@ export interface LoopEnd {
   readonly isStart: boolean;
 }
 
+/** Follows a conversation one response at a time. */
+export class LoopWatch {
+  private readonly counter = new RoundCounter<Step[]>((steps, others) => isSameSet(steps, others, isSameStep));
+  private wasLooping = false;
+
+  /** Takes the steps of one response. */
+  add(steps: Step[]): LoopEnd | undefined {
+    const isStart = !this.wasLooping;
+    this.wasLooping = this.counter.add(steps) >= ROUNDS_FOR_A_NOTE;
+    const last = this.wasLooping ? steps.reduce(laterAnswered) : undefined;
+    return last?.result && { toolName: last.call.toolName, result: last.result, isStart };
+  }
+
+  /** The user has spoken. */
+  restart(): void {
+    this.counter.restart();
+  }
+}
+
 /** Each depends only on what comes before it, so every later request finds the same. */
 export function loopEnds(history: History): LoopEnd[] {
-  const ends: LoopEnd[] = [];
-  const counter = new RoundCounter<Step[]>((steps, others) => isSameSet(steps, others, isSameStep));
+  const watch = new LoopWatch();
   let read = 0;
-  let wasLooping = false;
-  for (const steps of byResponse(history.steps)) {
+  return byResponse(history.steps).flatMap((steps) => {
     const { call } = steps[0] as Step;
-    for (; read < call.message; read++) if (history.speakerAt(read) === "user") counter.restart();
-    const isLooping = counter.add(steps) >= ROUNDS_FOR_A_NOTE;
-    const last = isLooping ? steps.reduce(laterAnswered) : undefined;
-    if (last?.result) ends.push({ toolName: last.call.toolName, result: last.result, isStart: !wasLooping });
-    wasLooping = isLooping;
-  }
-  return ends;
+    for (; read < call.message; read++) if (history.speakerAt(read) === "user") watch.restart();
+    return watch.add(steps) ?? [];
+  });
 }
 
 export function withLoopNotes(history: History, ends: readonly LoopEnd[]): History {

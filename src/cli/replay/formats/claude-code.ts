@@ -5,6 +5,8 @@ import { hasBlock } from "../replies.js";
 import { type FormatReader, isMessage, type Located, type RecordPlace } from "../saved.js";
 import { entryIn, Thread } from "./thread.js";
 
+const OWN_KEYS = ["parentUuid", "parent_tool_use_id", "shapeHash"];
+
 /** Lines with no message, of many types. Some come before any line that shows whose file this is. */
 export const claudeCodeNotes: FormatReader = {
   read({ type, sessionId, session_id: session, leafUuid, messageId }) {
@@ -22,7 +24,7 @@ export class ClaudeCodeSession implements FormatReader {
   read(record: Fields, place: RecordPlace): Located[] | undefined {
     const { type, message } = record;
     if (typeof type !== "string" || (record.sessionId ?? record.session_id) === undefined) return undefined;
-    this.isSession ||= "parentUuid" in record || "parent_tool_use_id" in record;
+    this.isSession ||= OWN_KEYS.some((key) => key in record);
     if (!this.isSession) return undefined;
     this.followTools(record);
     // It writes errors of its own as replies of the model "<synthetic>".
@@ -46,7 +48,7 @@ export class ClaudeCodeSession implements FormatReader {
   private add(message: Fields, record: Fields, place: RecordPlace): Located[] {
     const agent = record.parent_tool_use_id ?? record.agentId ?? record.isSidechain;
     const thread = entry(this.threads, agent, () => new Thread());
-    const about = { ...entryIn(record), tools: this.tools, hasMoreTools: true };
+    const about = { ...entryIn(record), body: { tools: this.tools }, hasMoreTools: true };
     if (message.role !== "assistant") return thread.add(message, about, place);
     const reply = {
       ...message,

@@ -25,7 +25,12 @@ export class CodexSession implements FormatReader {
     // Tools that the model found by a search are the only ones whose schemas are saved.
     if (payload.type === "tool_search_output") this.tools = [...this.tools, ...listOf(payload.tools)];
     const { model, tools } = this;
-    const about = { id: stringOf(payload.call_id ?? payload.id), time: timeIn(record), model, tools };
+    const about = {
+      id: stringOf(payload.call_id ?? payload.id),
+      time: timeIn(record),
+      model,
+      body: { tools, input: [] },
+    };
     return this.thread.add(payload, { ...about, hasMoreTools: true, assumedToolsOf: `Codex ${CODEX_VERSION}` }, place);
   }
 

@@ -23,7 +23,9 @@ export class PiSession implements FormatReader {
     const inherited = systemMessage || parentId === null ? [] : (this.toolsByEntry.get(parentId) ?? this.tools);
     this.tools = changed(inherited, fieldsOf(systemMessage ?? message));
     if (id !== undefined) this.toolsByEntry.set(id, this.tools);
-    return isMessage(message) ? this.thread.add(message, { ...entryIn(record), tools: this.tools }, place) : [];
+    return isMessage(message)
+      ? this.thread.add(message, { ...entryIn(record), body: { tools: this.tools } }, place)
+      : [];
   }
 
   end(): Located[] {

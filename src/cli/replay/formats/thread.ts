@@ -4,10 +4,7 @@ import { isOutputItem, withRole } from "../messages.js";
 import { type Located, modelIn, type RecordPlace, type Saved, timeIn } from "../saved.js";
 
 /** What a file says of one message, outside the message itself. */
-export type ThreadEntry = Pick<Saved, "model" | "time" | "hasMoreTools" | "assumedToolsOf"> & {
-  readonly id?: string;
-  readonly tools?: readonly unknown[];
-};
+export type ThreadEntry = Partial<Omit<Saved, "messages">> & { readonly id?: string };
 
 export function entryIn(record: Fields): ThreadEntry {
   return { id: stringOf(record.uuid ?? record.id), model: modelIn(record), time: timeIn(record) };
@@ -21,7 +18,7 @@ export class Thread {
   private pieces = 0;
 
   /** Returns the piece before this message, if the message starts another. */
-  add(given: Fields, { id, tools = [], ...entry }: ThreadEntry, place: RecordPlace): Located[] {
+  add(given: Fields, { id, body = {}, ...entry }: ThreadEntry, place: RecordPlace): Located[] {
     const message = withRole(given);
     if (message.role === "user") this.said = digest(this.said + JSON.stringify(message.content ?? message.parts));
     if (this.piece && !startsReply(message, this.piece.saved.messages)) {
@@ -32,7 +29,7 @@ export class Thread {
     const time = entry.time ?? timeIn(message);
     // A session that was forked holds copies of these entries, with the same ids and times.
     const origin = id && time ? `${id} ${time}` : `${this.said} ${this.pieces++}`;
-    this.piece = { saved: { ...entry, body: { tools }, messages: [message], time, origin, thread: this }, place };
+    this.piece = { saved: { ...entry, body, messages: [message], time, origin, thread: this }, place };
     return before;
   }
 
