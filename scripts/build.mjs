@@ -1,6 +1,6 @@
 // Builds dist/: each entry as an ES module and as CommonJS, with shared chunks, source maps and types.
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { build } from "rolldown";
 import { rollup } from "rollup";
@@ -68,6 +68,7 @@ async function buildTypes(folders) {
 
 rmSync("dist", { recursive: true, force: true });
 await buildCode({ ...entries([...LIBRARY, COMMAND], "src", ".ts"), ...USED_ALONE }, { dir: "dist", format: "esm" });
+chmodSync(`dist/${COMMAND}.js`, 0o755);
 await buildCode(entries(LIBRARY, "src", ".ts"), { dir: "dist/cjs", format: "cjs", exports: "named", esModule: true });
 writeFileSync("dist/cjs/package.json", JSON.stringify({ type: "commonjs", sideEffects: false }));
 await buildTypes(["dist", "dist/cjs"]);
