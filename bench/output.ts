@@ -28,11 +28,18 @@ const ANSWERS = [
   },
   { work: "many small objects", schema: ROWS_SCHEMA, value: rows },
   { work: "many small objects, beside tools", schema: ROWS_SCHEMA, value: rows, hasTools: true },
+  {
+    work: "many small objects, in the prompted form",
+    schema: ROWS_SCHEMA,
+    value: rows,
+    hasTools: true,
+    isPrompted: true,
+  },
 ];
 
 export async function* outputRows(): AsyncGenerator<Row> {
-  const ours = toolRepair({ leakedCalls: "recover" });
-  for (const { work, schema, value, hasTools } of ANSWERS) {
+  for (const { work, schema, value, hasTools, isPrompted } of ANSWERS) {
+    const ours = toolRepair(isPrompted ? { promptedTools: "always" } : { leakedCalls: "recover" });
     const request = { responseFormat: { type: "json", schema } as const, ...(!hasTools && { tools: [] }) };
     const job = (middleware: LanguageModelMiddleware, text: string) => async () => {
       let shown = "";

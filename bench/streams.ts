@@ -1,6 +1,6 @@
 import { hermesToolMiddleware, qwen3CoderToolMiddleware } from "@ai-sdk-tool/parser";
 import type { LanguageModelMiddleware } from "ai";
-import { toolRepair } from "../dist/index.js";
+import { type ToolRepairOptions, toolRepair } from "../dist/index.js";
 import { fastest, fill, MAX_GROWTH, type Row, times } from "./measure.js";
 import { chunksOf, passThrough, streamThrough } from "./model.js";
 
@@ -12,6 +12,7 @@ interface Shape {
   limit: number;
   text: (size: number) => string;
   calls?: number;
+  options?: ToolRepairOptions;
   /** With the size that it is given, since it takes minutes on a long call. */
   peer?: [middleware: LanguageModelMiddleware, size: number];
 }
@@ -43,12 +44,26 @@ const SHAPES: Shape[] = [
       `<tool_call>${JSON.stringify({ name: "write", arguments: { content: fill('  log("i < n");\n', size) } })}</tool_call>`,
     peer: [hermesToolMiddleware, SIZE / 10],
   },
+  {
+    work: "prose, in the prompted form",
+    limit: 1.5,
+    options: { promptedTools: "always" },
+    text: (size) => fill("A stream is read once, and its reader keeps a place in it.\n", size),
+  },
+  {
+    work: "one call, in the prompted form",
+    limit: 1.5,
+    options: { promptedTools: "always" },
+    calls: 1,
+    text: (size) =>
+      JSON.stringify({ calls: [{ tool: "write", arguments: { content: fill('  log("i < n");\n', size) } }] }),
+  },
 ];
 
 export async function* streamRows(): AsyncGenerator<Row> {
-  const ours = toolRepair({ leakedCalls: "recover" });
   const job = (middleware: LanguageModelMiddleware, text: string) => () => streamThrough(middleware, chunksOf(text));
-  for (const { work, limit, text, calls = 0, peer } of SHAPES) {
+  for (const { work, limit, text, calls = 0, options, peer } of SHAPES) {
+    const ours = toolRepair(options ?? { leakedCalls: "recover" });
     const [large, small] = [text(SIZE), text(SIZE / 10)];
     const found = await job(ours, large)();
     const [floor, time, smallTime] = await fastest(ROUNDS, job(passThrough, large), job(ours, large), job(ours, small));

@@ -1,6 +1,6 @@
 // Runs the same agent twice, without the library and with it, and prints the two runs side by side.
 import type { RepairEvent } from "ai-sdk-tool-repair";
-import type { Reply } from "../support/scripted-server.js";
+import { NO_TOOLS, type Reply } from "../support/scripted-server.js";
 import { across, beside, heading, paragraph, shorten } from "./layout.js";
 import { type Outcome, runTasks } from "./run.js";
 import { TASKS } from "./tasks.js";
@@ -50,15 +50,17 @@ function withoutDiffHeader(result: string): string {
 paragraph(
   "One agent, run twice against the real MCP filesystem server in a temporary folder. " +
     "The model is a script: it makes the same mistakes in both runs and never corrects them, " +
-    'as a real model sometimes would after an error. The library runs with leakedCalls: "recover".',
+    "as a real model sometimes would after an error. The library runs with no options.",
 );
 const runs = await Promise.all([runTasks(false), runTasks(true)]);
 
-for (const [at, { fault, prompt, replies, whyDeclined }] of TASKS.entries()) {
+for (const [at, { fault, prompt, replies, hasNoTools, whyDeclined }] of TASKS.entries()) {
   heading(`${at + 1}. ${fault}`);
   across("user", prompt);
+  if (hasNoTools) across("server", `To a request with tools: 400, ${NO_TOOLS}`);
+  const lead = hasNoTools ? "If the tools are in the prompt: " : "";
   for (const [attempt, reply] of replies.entries()) {
-    across("model", `${attempt > 0 ? "If asked again: " : ""}${describeReply(reply)}`);
+    across("model", `${attempt > 0 ? "If asked again: " : lead}${describeReply(reply)}`);
   }
   console.log();
   printOutcomes(runs.flatMap((run) => run[at] ?? []));

@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { stepCountIs, streamText, type ToolSet, wrapLanguageModel } from "ai";
-import { type RepairEvent, repairToolCall, toolRepair } from "ai-sdk-tool-repair";
+import { type RepairEvent, toolRepair } from "ai-sdk-tool-repair";
 import { filesystemServer } from "../support/filesystem.js";
-import { type ChatRequest, scriptedServer } from "../support/scripted-server.js";
+import { type ChatRequest, scriptedServer, withoutTools } from "../support/scripted-server.js";
 import { FILES, TASKS, type Task } from "./tasks.js";
 
 /** One task's agent loop, as it was observed. */
@@ -35,23 +35,18 @@ export async function runTasks(withLibrary: boolean): Promise<Outcome[]> {
 }
 
 async function runTask(task: Task, folder: string, tools: ToolSet, withLibrary: boolean): Promise<Outcome> {
-  const server = await scriptedServer([...task.replies, { text: "Done." }]);
+  const replies = [...task.replies, { text: "Done." }];
+  const server = await scriptedServer(task.hasNoTools ? withoutTools(replies) : replies);
   const model = createOpenAICompatible({ name: "scripted", baseURL: server.url })("scripted-model");
   const events: RepairEvent[] = [];
   const ran: string[] = [];
   const shown: string[] = [];
   const errors: string[] = [];
-  // This is all that differs between the two runs.
-  const library = {
-    model: wrapLanguageModel({
-      model,
-      middleware: toolRepair({ leakedCalls: "recover", onRepair: (event) => events.push(event) }),
-    }),
-    experimental_repairToolCall: repairToolCall,
-  };
+  // This is all that differs between the two runs. The listener only collects the events to print.
+  const middleware = withLibrary ? toolRepair({ onRepair: (event) => events.push(event) }) : [];
   try {
     await streamText({
-      ...(withLibrary ? library : { model }),
+      model: wrapLanguageModel({ model, middleware }),
       tools,
       prompt: task.prompt,
       stopWhen: stepCountIs(5),

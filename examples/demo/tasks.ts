@@ -13,6 +13,8 @@ export interface Task {
   readonly prompt: string;
   /** The model's replies, in order. After the last of them it says that it is done. */
   readonly replies: readonly Reply[];
+  /** The server refuses every request that has tools. */
+  readonly hasNoTools?: boolean;
   /** Why the library leaves this fault alone. Its check passes if nothing wrong happens. */
   readonly whyDeclined?: string;
   /** Whether the task was done, and the evidence. */
@@ -66,6 +68,7 @@ export const TASKS: readonly Task[] = [
           "I'll note it. <tool_call> <function=write_file> <parameter=path>CHANGES.md</parameter> " +
           "<parameter=content>Port is 8080</parameter> </function> </tool_call>",
       },
+      calling("write_file", '{"path": "CHANGES.md", "content": "Port is 8080"}'),
     ],
     check: fileHolds("CHANGES.md", "Port is 8080"),
   },
@@ -83,6 +86,13 @@ export const TASKS: readonly Task[] = [
     prompt: "Put my name, Ada, in AUTHORS.",
     replies: [{ rejected: '<function=write_file>{"file_path": "AUTHORS", "content": "Ada"}</function>' }],
     check: fileHolds("AUTHORS", "Ada"),
+  },
+  {
+    fault: "A model whose server has no tools",
+    prompt: "Put the release's name, Tide, in NAME.",
+    hasNoTools: true,
+    replies: [{ text: '{"calls": [{"tool": "write_file", "arguments": {"path": "NAME", "content": "Tide"}}]}' }],
+    check: fileHolds("NAME", "Tide"),
   },
   {
     fault: "A call that we decline on purpose",

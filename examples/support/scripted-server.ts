@@ -11,6 +11,8 @@ export interface Reply {
   finish?: string;
   /** The server answers 400 instead, as Groq does to a call that it can't use, and quotes this text. */
   rejected?: string;
+  /** The server answers 400 instead, with this message. */
+  error?: string;
 }
 
 export interface ChatRequest {
@@ -38,6 +40,7 @@ export function scriptedFetch(script: Script, chunkSize = 7): { fetch: typeof fe
     const request = (await new Request(input, init).json()) as ChatRequest;
     const index = requests.push(request) - 1;
     const reply = Array.isArray(script) ? (script[index] ?? script.at(-1) ?? {}) : script(request, index);
+    if (reply.error !== undefined) return badRequest(reply.error);
     if (reply.rejected !== undefined) return rejection(reply.rejected);
     const calls = (reply.calls ?? []).map(({ name, input }, at): WireCall => {
       return { id: `call_${index}_${at}`, type: "function", function: { name, arguments: input } };
@@ -78,6 +81,19 @@ export async function scriptedServer(script: Script, chunkSize?: number) {
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
   const close = (): Promise<void> => new Promise((resolve) => server.close(() => resolve()).closeAllConnections());
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`, requests, close };
+}
+
+/** What Ollama says to a request with tools, for a model whose template has none. */
+export const NO_TOOLS = "scripted-model does not support tools";
+
+/** Plays `replies` on a server that refuses every request with tools. */
+export function withoutTools(replies: Reply[]): Script {
+  let answered = 0;
+  return ({ tools }) => (tools ? { error: NO_TOOLS } : (replies[answered++] ?? replies.at(-1) ?? {}));
+}
+
+export function badRequest(message: string): Response {
+  return Response.json({ error: { message, type: "api_error" } }, { status: 400 });
 }
 
 export function rejection(failed_generation: string): Response {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { describe, expect } from "vitest";
-import { call, messageOf, resultsIn, text, thinking } from "../apis/messages/server.js";
+import { call, messageOf, respond, resultsIn, text, thinking } from "../apis/messages/server.js";
 import { hostTest } from "./support/host-test.js";
 import { installFromNpm } from "./support/install.js";
-import { messagesModel } from "./support/model.js";
+import { messagesModel, modelWithoutTools } from "./support/model.js";
 import { packedCommand, proxyFor } from "./support/proxy.js";
 import { Sandbox } from "./support/sandbox.js";
 
@@ -15,14 +15,18 @@ const ENV = {
   DISABLE_AUTOUPDATER: "1",
 };
 
-/** With no `flags`, Claude Code talks to the model directly. */
-async function run(host: string, box: Sandbox, replies, flags?: string[]) {
-  const { url: server, requests } = await messagesModel(replies);
-  const url = flags ? await proxyFor(server, ...flags) : server;
+async function runAt(url: string, host: string, box: Sandbox) {
   const args = ["--print", "Write a.txt", "--permission-mode", "acceptEdits"];
   const env = { ...ENV, ANTHROPIC_BASE_URL: new URL(url).origin };
   const exit = await box.run(join(host, "node_modules", ".bin", "claude"), args, { env, urls: [url] });
   expect(exit.code, exit.stdout + exit.stderr).toBe(0);
+  return exit;
+}
+
+/** With no `flags`, Claude Code talks to the model directly. */
+async function run(host: string, box: Sandbox, replies, flags?: string[]) {
+  const { url, requests } = await messagesModel(replies);
+  const exit = await runAt(flags ? await proxyFor(url, ...flags) : url, host, box);
   return { ...exit, requests, results: resultsIn(requests.at(-1)) };
 }
 
@@ -53,6 +57,16 @@ describe(`Claude Code ${VERSION}`, () => {
       expect.stringMatching(/^<repair_note>You wrote this call as text/),
     ]);
     expect(stdout.trim()).toBe("Done.");
+  });
+
+  test("through the proxy, it works on a server that refuses tools", async (host) => {
+    const box = new Sandbox();
+    const input = { file_path: join(box.project, "a.txt"), content: "héllo" };
+    const say = (words: string, { stream }) => respond(messageOf([text(words)]), stream);
+    const { url, requests } = await modelWithoutTools("Write", input, say);
+    const { stdout } = await runAt(await proxyFor(url), host, box);
+    expect([box.read("a.txt"), stdout.trim()]).toEqual(["héllo", "Done."]);
+    expect(requests.filter(({ tools }) => tools?.length)).toHaveLength(1);
   });
 
   test("a refusal stops the tool, and the model reads its own call and the short error", async (host) => {

@@ -5,6 +5,7 @@ import { call, message, respond, responseOf } from "../apis/responses/server.js"
 import { loopback } from "../support/loopback.js";
 import { hostTest } from "./support/host-test.js";
 import { installFromNpm, ROOT } from "./support/install.js";
+import { modelWithoutTools } from "./support/model.js";
 import { proxyFor } from "./support/proxy.js";
 import { Sandbox } from "./support/sandbox.js";
 
@@ -40,12 +41,22 @@ required = true
 startup_timeout_sec = 60
 `;
 
+async function runAt(url: string, host: string, { model = "qwen3-coder", hasMcp = false, more = "" } = {}) {
+  const sandbox = new Sandbox();
+  const config = more + settings(model, url) + (hasMcp ? fileServer(sandbox.project) : "");
+  sandbox.write(join(sandbox.home, ".codex", "config.toml"), config);
+  const args = ["exec", "--skip-git-repo-check", "Write a.txt"];
+  const options = { env: { UPSTREAM_API_KEY: "none" }, urls: [url] };
+  const exit = await sandbox.run(join(host, "node_modules", ".bin", "codex"), args, options);
+  expect(exit.code, exit.stderr).toBe(0);
+  return { file: sandbox.read("a.txt")?.trim(), stdout: exit.stdout };
+}
+
 describe(`Codex ${VERSION}`, () => {
   const test = hostTest(() => installFromNpm("codex", { "@openai/codex": VERSION }));
 
   /** `first` is the model's first item, or a function that returns the HTTP response. With no `flags`, there is no proxy. */
-  async function run(host: string, first, flags?: string[], { model = "qwen3-coder", hasMcp = false } = {}) {
-    const sandbox = new Sandbox();
+  async function run(host: string, first, flags?: string[], options = {}) {
     const requests = [];
     const upstream = await loopback((body) => {
       const turn = requests.push(body) - 1;
@@ -53,15 +64,10 @@ describe(`Codex ${VERSION}`, () => {
       return typeof reply === "function" ? reply() : respond(responseOf([reply], {}, turn), true);
     });
     const url = flags ? await proxyFor(upstream, ...flags) : upstream;
-    const config = settings(model, url) + (hasMcp ? fileServer(sandbox.project) : "");
-    sandbox.write(join(sandbox.home, ".codex", "config.toml"), config);
-    const args = ["exec", "--skip-git-repo-check", "Write a.txt"];
-    const options = { env: { UPSTREAM_API_KEY: "none" }, urls: [url] };
-    const exit = await sandbox.run(join(host, "node_modules", ".bin", "codex"), args, options);
-    expect(exit.code, exit.stderr).toBe(0);
+    const { file } = await runAt(url, host, options);
     const { output } = requests.at(-1).input.findLast(({ type }) => type.endsWith("call_output")) ?? {};
     const result = Array.isArray(output) ? output.map(({ text }) => text).join("\n") : output;
-    return { requests, result, file: sandbox.read("a.txt")?.trim() };
+    return { requests, result, file };
   }
 
   test("fails a call with a wrong key without the proxy", async (host) => {
@@ -83,6 +89,16 @@ describe(`Codex ${VERSION}`, () => {
 
   test("runs a call that the server rejected", async (host) => {
     expect((await run(host, () => rejection(LEAK), [])).file).toBe("tide");
+  });
+
+  test("works on a server that refuses tools", async (host) => {
+    let turn = 0;
+    const say = (words: string) => respond(responseOf([message(words)], {}, turn++), true);
+    const { url, requests } = await modelWithoutTools("exec_command", { cmd: ECHO }, say);
+    // Codex offers web search by default. The server would run that tool, so it rules out the prompted form.
+    const { file, stdout } = await runAt(await proxyFor(url), host, { more: 'web_search = "disabled"' });
+    expect([file, stdout.trim()]).toEqual(["tide", "Done."]);
+    expect(requests.filter(({ tools }) => tools?.length)).toHaveLength(1);
   });
 
   test("runs no refused call", async (host) => {

@@ -1,5 +1,11 @@
 import { onTestFinished } from "vitest";
-import { type ChatRequest, type Reply, scriptedServer } from "../../../examples/support/scripted-server.js";
+import {
+  badRequest,
+  type ChatRequest,
+  NO_TOOLS,
+  type Reply,
+  scriptedServer,
+} from "../../../examples/support/scripted-server.js";
 import { scripted } from "../../apis/messages/server.js";
 import { loopback } from "../../support/loopback.js";
 
@@ -20,6 +26,23 @@ export async function scriptedModel(replies: readonly Reply[]) {
 export async function messagesModel(replies: readonly unknown[]) {
   const { answer, requests } = scripted(replies);
   const url = await loopback((body) => (body.tools?.length ? answer : scripted([]).answer)(body));
+  return { url, requests };
+}
+
+/**
+ * A server that refuses tools, on any API. Its model calls the tool once that is in the prompt, and says "Done." once
+ * a result is. `say` makes the API's response for a text.
+ */
+export async function modelWithoutTools(tool: string, input: object, say: (words: string, body) => Response) {
+  const requests = [];
+  const url = await loopback((body) => {
+    requests.push(body);
+    if (body.tools?.length) return badRequest(NO_TOOLS);
+    const mentions = JSON.stringify(body).replaceAll("\\", "");
+    const isDue =
+      mentions.includes(`{"tool":"${tool}","description"`) && !mentions.includes(`{"tool":"${tool}","result"`);
+    return say(isDue ? JSON.stringify({ calls: [{ tool, arguments: input }] }) : "Done.", body);
+  });
   return { url, requests };
 }
 
