@@ -9,7 +9,7 @@ import { StreamedCalls } from "./streamed-calls.js";
 export interface ChatFrame extends Frame {
   raw: string;
   readonly event: SseEvent;
-  /** What the chunks of its response repeat. It is the same object for all of them. */
+  /** The fields that every chunk of the response repeats, such as its id. All of its frames share this object. */
   readonly head: { fields?: Fields; hasRole?: boolean };
   hasRole?: boolean;
   /** The events after a finish reason: the usage, and the end of the stream. */
@@ -33,13 +33,13 @@ const READ_IN_DELTA = new Set(["content", "tool_calls", "role"]);
 const MAX_TAIL = 32;
 const ONLY_TEXT = "text";
 
-interface Origin {
+interface ChoiceInFrame {
   readonly frame: ChatFrame;
   readonly choice: number | undefined;
 }
 
 /** A finish reason waits for the usage that follows it, since the driver needs both. */
-interface Finishing extends Origin {
+interface Finishing extends ChoiceInFrame {
   readonly parts: Part[];
   readonly fields: Fields;
 }
@@ -91,7 +91,7 @@ export class ChatDecoder implements EventDecoder {
     this.finishing = fields.finish_reason ? { frame, parts, fields, choice } : undefined;
   }
 
-  private decodeDelta(delta: Fields, hasMore: boolean, { frame, choice }: Origin, parts: Part[]): void {
+  private decodeDelta(delta: Fields, hasMore: boolean, { frame, choice }: ChoiceInFrame, parts: Part[]): void {
     let calls = this.calls.get(choice);
     if (!calls) {
       calls = new StreamedCalls(choice);
@@ -160,8 +160,8 @@ export class ChatDecoder implements EventDecoder {
   }
 }
 
-/** The part that stands for all in a chunk that is not text or a call. */
-function restOf(delta: Fields, origin: Origin): Part {
+/** One part for everything in a chunk that is neither text nor a call, such as its role or its reasoning. */
+function restOf(delta: Fields, origin: ChoiceInFrame): Part {
   const text = reasoningIn(delta);
   if (text !== "") return { type: "reasoning", text, ...origin };
   return { type: delta.refusal ? "refusal" : "other", isContent: hasMedia(delta), ...origin };

@@ -16,7 +16,7 @@ interface SentCall {
 }
 
 export class ChatEncoder implements EventEncoder {
-  /** That of the first response. To the client, a second is more of the same. */
+  /** The fields that the first response's chunks repeat, such as its id. A second response goes out under them too. */
   private head: ChatFrame["head"] = {};
   private readonly calls = new Map<unknown, SentCall>();
   private readonly nextIndex = new Map<number | undefined, number>();
@@ -193,7 +193,7 @@ function choiceIn(chunk: Fields | undefined, choice: number | undefined): Fields
     .find(({ index }) => (index || undefined) === choice);
 }
 
-/** Whether a part stands for all in its chunk that is not text or a call. */
+/** Whether a part stands for the rest of its chunk: everything that is neither text nor a call. */
 function isRest({ type }: Part): boolean {
   return type === "other" || type === "reasoning" || type === "refusal";
 }

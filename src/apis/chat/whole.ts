@@ -6,7 +6,7 @@ import { isFunctionCall, readCall, withCall, withSignature } from "./calls.js";
 import { decodeFinish, hasMedia, newHead, REASONING_FIELDS, reasoningIn, withFinish } from "./shapes.js";
 
 /** The frame of a finish. */
-interface Source {
+interface ChoiceFrame {
   readonly response: Fields;
   readonly choice: unknown;
 }
@@ -16,7 +16,7 @@ export function decodeWhole(response: Fields): Part[][] | undefined {
   if (!Array.isArray(choices) || error) return undefined;
   return choices.map((choice) => {
     const finish = decodeFinish(fieldsOf(choice), usage);
-    const frame: Source = { response, choice };
+    const frame: ChoiceFrame = { response, choice };
     const start: Part = { type: "other", responseId: stringOf(id), serverName: stringOf(response.system_fingerprint) };
     return [
       start,
@@ -59,7 +59,7 @@ function decodeMessage(message: Fields): Part[] {
 export function encodeWhole(choices: readonly (readonly Part[])[], request: Fields): Fields {
   const encoded = choices.map(encodeChoice);
   const finish = choices[0]?.at(-1) as FinishPart;
-  const response = (finish.frame as Source | undefined)?.response ?? newHead("chat.completion", request);
+  const response = (finish.frame as ChoiceFrame | undefined)?.response ?? newHead("chat.completion", request);
   const isSame = encoded.every((choice, at) => choice === listOf(response.choices)[at]);
   if (isSame) return response;
   return {
@@ -72,7 +72,7 @@ export function encodeWhole(choices: readonly (readonly Part[])[], request: Fiel
 function encodeChoice(parts: readonly Part[]): unknown {
   const { content, finish } = gather(parts) as { content: WholePart[]; finish: FinishPart };
   const { choice: source = { index: 0, message: { role: "assistant", content: null } } } = (finish.frame ??
-    {}) as Partial<Source>;
+    {}) as Partial<ChoiceFrame>;
   if (!isRecord(source)) return source;
   const given = fieldsOf(source.message);
   const calls = content.flatMap((part) =>

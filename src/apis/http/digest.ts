@@ -3,6 +3,7 @@ import { isRecord } from "../../json/value.js";
 
 // Clients move cache markers, drop old reasoning and switch between a string and a list of text parts.
 const UNSTABLE_KEYS = /^(?:cache_control|reasoning.*|type)$/;
+const MAX_READ_TWICE = 128;
 
 let seeds: readonly number[] | undefined;
 
@@ -21,7 +22,8 @@ class Digest {
   add(text: string): this {
     // The length keeps "ab", "c" apart from "a", "bc".
     this.low = hash(text, this.low) + text.length;
-    this.high = hash(text, this.high) ^ (this.low >>> 15);
+    // Reading a long text twice would double the cost of a history.
+    this.high = hash(text.slice(-MAX_READ_TWICE), this.high) ^ (this.low >>> 15);
     return this;
   }
 

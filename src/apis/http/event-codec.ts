@@ -66,7 +66,7 @@ export class EventCodec implements StreamCodec<Uint8Array> {
   }
 }
 
-/** The parts from `at` on, if they are all of one frame's, unchanged. An end that a decoder only inferred may lie between. */
+/** The parts from `at` on, if they are all the parts of one event, unchanged. A call's end with no event may lie between. */
 function intactRun(parts: readonly Part[], at: number): readonly Part[] | undefined {
   const first = parts[at] as Part;
   const frame = first.frame as Frame | undefined;

@@ -19,7 +19,7 @@ import {
 import { errorBodyOf, type Wire } from "./wire.js";
 
 /** What the handling of a response needs from its request. */
-export interface Handling {
+export interface ResponseHandling {
   readonly wire: Wire;
   /** As the client sent it. */
   readonly request: Fields;
@@ -55,7 +55,7 @@ class ClientSignal {
 }
 
 /** Repairs a response. Whatever needs no change keeps its bytes. */
-export async function repairResponse(response: Response, handling: Handling): Promise<Response> {
+export async function repairResponse(response: Response, handling: ResponseHandling): Promise<Response> {
   const wantsStream = handling.request.stream === true;
   const kind = kindOf(response, wantsStream);
   const client = new ClientSignal(handling.signal);
@@ -72,7 +72,7 @@ export async function repairResponse(response: Response, handling: Handling): Pr
 async function streamed(
   first: Response,
   reply: Reply<ReadableStream<Uint8Array>>,
-  handling: Handling,
+  handling: ResponseHandling,
   client: ClientSignal,
 ): Promise<Response> {
   const { wire, request, signal, onPart } = handling;
@@ -99,7 +99,7 @@ async function streamed(
 async function whole(
   first: Response,
   reply: Reply<Completion>,
-  handling: Handling,
+  handling: ResponseHandling,
   client: ClientSignal,
 ): Promise<Response> {
   const { wire, request, signal } = handling;
@@ -125,7 +125,7 @@ async function whole(
   return fields === last?.fields ? last.response : withJson(last?.response ?? first, fields);
 }
 
-function completionIn({ copy: response, text }: ReadResponse, { wire, request }: Handling): Reply<Completion> {
+function completionIn({ copy: response, text }: ReadResponse, { wire, request }: ResponseHandling): Reply<Completion> {
   const fields = readFields(text);
   const choices = response.ok && fields ? wire.decodeWhole(fields, request, text) : undefined;
   // A body that is neither a completion nor an error must not be searched for an error's words.

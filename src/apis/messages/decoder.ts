@@ -2,7 +2,7 @@ import type { FinishPart, Part } from "../../driver/parts.js";
 import { exactFields, type Fields, fieldsOf, listOf, parseFields, stringOf } from "../http/fields.js";
 import type { SseEvent } from "../http/sse.js";
 import type { EventDecoder, Frame } from "../http/wire.js";
-import { argumentsOf, decodeFinish, foreignCallIn, isPlainCall, readCall } from "./shapes.js";
+import { argumentsOf, decodeFinish, foreignCallIn, isContent, isPlainCall, readCall } from "./shapes.js";
 
 export const BLOCK_START = "content_block_start";
 export const BLOCK_DELTA = "content_block_delta";
@@ -13,7 +13,7 @@ const NAMED_ERROR = /^event: ?error\r?$/m;
 const MAX_HELD_EVENTS = 32;
 
 /** A content block as the server sent it. */
-export class Block {
+export class SourceBlock {
   /** Text or arguments have come. */
   hasContent = false;
   isStopped = false;
@@ -29,7 +29,7 @@ export class Block {
 
 export interface MessagesFrame extends Frame, SseEvent {
   readonly type: string;
-  block: Block | undefined;
+  block: SourceBlock | undefined;
   /** On a text's start: the pings before its first words. The driver holds the start, and they keep their place. */
   pings?: string[];
   /** On `message_start`: how many blocks it holds itself. */
@@ -39,8 +39,8 @@ export interface MessagesFrame extends Frame, SseEvent {
 }
 
 export class MessagesDecoder implements EventDecoder {
-  private readonly blocks = new Map<unknown, Block>();
-  private latest: Block | undefined;
+  private readonly blocks = new Map<unknown, SourceBlock>();
+  private latest: SourceBlock | undefined;
   /** A text's start, until the next event that is not a ping. */
   private opening: MessagesFrame | undefined;
   private readonly closing: MessagesFrame[] = [];
@@ -118,11 +118,11 @@ export class MessagesDecoder implements EventDecoder {
   private startBlock({ index, content_block: given }: Fields, frame: MessagesFrame): Part[] {
     const fields = fieldsOf(given);
     const otherwise = fields.type === "text" ? "text" : "other";
-    const block = new Block(index, isPlainCall(fields) ? "call" : otherwise, fields);
+    const block = new SourceBlock(index, isPlainCall(fields) ? "call" : otherwise, fields);
     this.blocks.set(index, block);
     frame.block = this.latest = block;
     if (block.kind === "call") return startOfCall(block, frame);
-    if (block.kind === "other") return [...foreignCallIn(fields), reasoningOrOther(fields, frame)];
+    if (block.kind === "other") return [...foreignCallIn(fields), reasoningOrOther(fields, frame, isContent(fields))];
     this.opening = frame;
     return [];
   }
@@ -163,19 +163,21 @@ export class MessagesDecoder implements EventDecoder {
   }
 }
 
-function reasoningOrOther({ thinking: text }: Fields, frame: MessagesFrame): Part {
-  return typeof text === "string" && text !== "" ? { type: "reasoning", text, frame } : { type: "other", frame };
+function reasoningOrOther({ thinking: text }: Fields, frame: MessagesFrame, hasContent = false): Part {
+  return typeof text === "string" && text !== ""
+    ? { type: "reasoning", text, frame }
+    : { type: "other", isContent: hasContent, frame };
 }
 
 /** Some servers put the arguments in the start. Deltas replace them, as they do in the official client. */
-function startOfCall(block: Block, frame: MessagesFrame): Part[] {
+function startOfCall(block: SourceBlock, frame: MessagesFrame): Part[] {
   const { fields } = block;
   if (argumentsOf(fields) !== "")
     block.givenInput = argumentsOf(fieldsOf(exactFields(frame.data)?.content_block ?? fields));
   return [{ type: "call-start", block, ...readCall(fields), frame }];
 }
 
-function endOf(block: Block, frame: MessagesFrame): Part {
+function endOf(block: SourceBlock, frame: MessagesFrame): Part {
   // A text that came empty is the server's own, and keeps its place.
   if (block.kind === "text") return { type: "text-end", block, frame, isSigned: !block.hasContent };
   return {

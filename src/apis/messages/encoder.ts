@@ -2,13 +2,13 @@ import type { CallEnd, CallStart, FinishPart, Part, Text, TextEdge } from "../..
 import { type Fields, fieldsOf, readFields } from "../http/fields.js";
 import { type EventEncoder, errorBodyOf, type Frame } from "../http/wire.js";
 import { BlockWriter } from "./block-writer.js";
-import { BLOCK_DELTA, BLOCK_START, Block, MessagesDecoder, type MessagesFrame } from "./decoder.js";
+import { BLOCK_DELTA, BLOCK_START, MessagesDecoder, type MessagesFrame, SourceBlock } from "./decoder.js";
 import { errorBody, NO_USAGE, newMessage, stopFields, textBlock, thinkingBlock, writeTyped } from "./shapes.js";
 
 const THOUGHT = "thought";
 const MESSAGE_STOP = writeTyped({ type: "message_stop" });
 const PING = writeTyped({ type: "ping" });
-/** It changes nothing, since the last such event gives the reason and the totals. */
+/** A `message_delta` that changes nothing, since clients take the stop reason and the usage from the last one. */
 const NO_NEWS = writeTyped({
   type: "message_delta",
   delta: { stop_reason: null, stop_sequence: null },
@@ -137,7 +137,7 @@ export class MessagesEncoder implements EventEncoder {
 
   /** Clients run a call at its stop, so one that the server never ended gets none unless we have dealt with it. */
   private endCall({ block, record, isForeign }: CallEnd, frame: MessagesFrame | undefined): string {
-    const isOurs = !(block instanceof Block) || record?.outcome === "repaired" || record?.outcome === "refused";
+    const isOurs = !(block instanceof SourceBlock) || record?.outcome === "repaired" || record?.outcome === "refused";
     return !isForeign && (frame || isOurs) ? this.blocks.stop(block, frame) : "";
   }
 

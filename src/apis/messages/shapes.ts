@@ -15,10 +15,15 @@ export function isPlainCall({ type, toolset_name: toolset, caller }: Fields): bo
   return type === "tool_use" && !toolset && (fieldsOf(caller).type ?? "direct") === "direct";
 }
 
-/** What tells the driver that a block is a call of any other kind. The block itself passes as it came. */
+/** Tells the driver of a call that we don't check, such as a server's own tool. The block itself passes as it came. */
 export function foreignCallIn({ type, id, name }: Fields): Part[] {
   if (!stringOf(type).endsWith("tool_use")) return [];
   return [{ type: "call", block: {}, id: stringOf(id), toolName: stringOf(name), input: "", isForeign: true }];
+}
+
+/** Whether a block that is neither text nor a call is something that the reply brings, such as a file or a compaction. */
+export function isContent({ type }: Fields): boolean {
+  return !/^(?:text|(?:redacted_)?thinking)$/.test(stringOf(type));
 }
 
 export function readCall({ id, name }: Fields): Pick<CallEnd, "id" | "toolName"> {

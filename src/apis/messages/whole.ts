@@ -5,6 +5,7 @@ import {
   argumentsOf,
   decodeFinish,
   foreignCallIn,
+  isContent,
   isPlainCall,
   newMessage,
   readCall,
@@ -14,7 +15,7 @@ import {
 } from "./shapes.js";
 
 /** The frame of a finish. */
-interface Source {
+interface WholeMessageFrame {
   readonly response: Fields;
   readonly blocks: readonly unknown[];
 }
@@ -25,7 +26,7 @@ export function decodeWhole(response: Fields, text: string | undefined): Part[][
   // Arguments are part of the body here, and some repairs depend on how a number was written.
   const exact = text !== undefined && content.map(fieldsOf).some(isPlainCall) ? exactFields(text) : undefined;
   const blocks = listOf((exact ?? response).content);
-  const frame: Source = { response, blocks };
+  const frame: WholeMessageFrame = { response, blocks };
   const finish: Part = { ...decodeFinish(stringOf(reason), usage), frame, isUnstated: !reason };
   return [[{ type: "other", responseId: stringOf(id) }, ...blocks.flatMap(decodeBlock), finish]];
 }
@@ -35,12 +36,15 @@ function decodeBlock(frame: unknown): Part[] {
   if (isPlainCall(block)) return [{ type: "call", block, ...readCall(block), input: argumentsOf(block), frame }];
   if (block.type === "text" && stringOf(block.text) !== "") return wholeText(stringOf(block.text), frame);
   if (block.type === "thinking") return [{ type: "reasoning", text: stringOf(block.thinking), frame }];
-  return [...foreignCallIn(block), { type: "other", frame }];
+  return [...foreignCallIn(block), { type: "other", isContent: isContent(block), frame }];
 }
 
 export function encodeWhole([parts = []]: readonly (readonly Part[])[], request: Fields): Fields {
   const { content, finish } = gather(parts) as { content: WholePart[]; finish: FinishPart };
-  const { response, blocks } = (finish.frame as Source | undefined) ?? { response: newMessage(request), blocks: [] };
+  const { response, blocks } = (finish.frame as WholeMessageFrame | undefined) ?? {
+    response: newMessage(request),
+    blocks: [],
+  };
   const thought = content.map((part) => (part.type === "other" && part.thought) || "").join("");
   const encoded = [...(thought === "" ? [] : [thinkingBlock(thought)]), ...content.flatMap(encodeBlock)];
   const isSame = encoded.length === blocks.length && encoded.every((block, at) => block === blocks[at]);

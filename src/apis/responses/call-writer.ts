@@ -10,14 +10,14 @@ import type { Toolbox } from "./toolbox.js";
  * One of the server's calls, on its way out. A call to a function starts when the driver says so. Any other waits for
  * its end, since only that shows which type of item it is.
  */
-export class CallWriter {
+export class CallItemWriter {
   sent: SentItem | undefined;
   /** All that its deltas have told the client, with the spaces that kept it alive. */
   private readonly streamed = new TextBuffer();
   /** The deltas that came before its start: the server's own events, or text that the driver has joined. */
   private readonly waiting: (EventFrame | string)[] = [];
 
-  /** `makeRoom` is called before it starts. */
+  /** `makeRoom` sends the items that must go out before this one. */
   constructor(
     private readonly source: SourceItem,
     private readonly output: Output,
@@ -54,7 +54,7 @@ export class CallWriter {
     const call = { toolName, input: this.agreed(input) };
     const item = toolbox.write(source.fields, call);
     const isSame = !isReplaced && call.input === (source.input ?? input) && isSameTarget(item, source.fields);
-    // A call that the server never ended must not become one that a client runs, unless we have vouched for it.
+    // A call that the server never ended must not become one that a client runs, unless we repaired or refused it.
     const isEnded = isReplaced || source.closing.some(({ type, raw }) => type === ITEM_DONE && raw !== "");
     const changed =
       isEnded && (item.status ?? "in_progress") === "in_progress" ? { ...item, status: "completed" } : item;

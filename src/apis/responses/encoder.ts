@@ -11,7 +11,7 @@ import { ThoughtWriter } from "./thought-writer.js";
 import type { Toolbox } from "./toolbox.js";
 
 /** What the encoder needs from its request. */
-export interface Asked {
+export interface EncoderContext {
   readonly request: Fields;
   readonly toolbox: Toolbox;
   /** Is told how a response that has been changed differs from the server's copy. */
@@ -35,7 +35,7 @@ export class ResponsesEncoder implements EventEncoder {
   private readonly sentErrors = new Set<EventFrame>();
 
   constructor(
-    private readonly asked: Asked,
+    private readonly asked: EncoderContext,
     private readonly isStream: boolean,
   ) {
     this.output = new Output(asked.request, isStream);
@@ -46,7 +46,7 @@ export class ResponsesEncoder implements EventEncoder {
     return new ResponsesDecoder(this.asked.toolbox);
   }
 
-  /** Whether an event keeps its bytes depends on all that went before it, so there is no shorter way. */
+  /** An event's index and sequence number depend on those before it, so even an unchanged one goes through `encode`. */
   forward(_frame: Frame, parts: readonly Part[]): string {
     return this.encode(parts);
   }
@@ -135,7 +135,7 @@ export class ResponsesEncoder implements EventEncoder {
     return !isChanged && this.output.isFirst(source) && items.length === source.items.length && items.every(isAsItCame);
   }
 
-  /** The server's own ending doesn't hold, or there is none. */
+  /** Writes a last event of ours, when the server sent none or its failure has been made up for. */
   private endAnew(part: FinishPart, source: SourceResponse | undefined, ending: Fields): void {
     this.items.closeAll();
     const response = this.finalResponse(part, source, ending);

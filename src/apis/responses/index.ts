@@ -1,7 +1,7 @@
 import { type Fields, offersHostedMcp } from "../http/fields.js";
 import type { Wire } from "../http/wire.js";
 import { ResponsesDecoder } from "./decoder.js";
-import { type Asked, ResponsesEncoder } from "./encoder.js";
+import { type EncoderContext, ResponsesEncoder } from "./encoder.js";
 import { messagesOf, readHistory, refersToStored } from "./history.js";
 import { Links } from "./links.js";
 import { withPlainTools } from "./plain-tools.js";
@@ -17,13 +17,13 @@ export function responses({ plainTools }: { readonly plainTools: boolean }): Wir
 
 function wireFor(owner: string, links: Links, plainTools: boolean): Wire {
   const stored = new StoredResponses(links, owner);
-  const known = new WeakMap<Fields, Asked>();
-  const read = (given: Fields): Asked => {
+  const known = new WeakMap<Fields, EncoderContext>();
+  const read = (given: Fields): EncoderContext => {
     const asked = known.get(given) ?? readAnew(given);
     known.set(given, asked);
     return asked;
   };
-  const readAnew = (given: Fields): Asked => {
+  const readAnew = (given: Fields): EncoderContext => {
     const request = stored.complete(given);
     return {
       request,

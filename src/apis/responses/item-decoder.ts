@@ -18,7 +18,7 @@ import {
 } from "./source.js";
 import type { Toolbox } from "./toolbox.js";
 
-/** A frame is some fifty times the size of its text. */
+/** A kept event takes some fifty times the memory of its text, so only so many are kept. */
 const MAX_WAITING_DELTAS = 400;
 /** Calls that we don't check, which the server or the client runs. */
 const OTHER_CALL = /_call$|^mcp_approval_request$|^program$/;
@@ -30,7 +30,8 @@ export function decodeItemEvent(event: Fields, frame: EventFrame, item: SourceIt
   if (item.kind === "call") return decodeCall(event, frame, item, toolbox);
   if (item.kind === "message") return decodeMessage(event, frame, item);
   if (item.fields.type === "reasoning") return decodeReasoning(frame, item);
-  const other: Part = { type: "other", frame };
+  // A list of an MCP server's tools comes before any reply, so it is no part of one.
+  const other: Part = { type: "other", isContent: item.fields.type !== "mcp_list_tools", frame };
   if (frame.type !== ITEM_ADDED || !OTHER_CALL.test(stringOf(item.fields.type))) return [other];
   const id = stringOf(item.fields.call_id);
   return [other, { type: "call", block: {}, id, toolName: stringOf(item.fields.name), input: "", isForeign: true }];

@@ -1,5 +1,5 @@
 import type { CallDelta, CallEnd, CallStart, Text } from "../../driver/parts.js";
-import { CallWriter } from "./call-writer.js";
+import { CallItemWriter } from "./call-writer.js";
 import { MessageWriter } from "./message-writer.js";
 import type { Output, SentItem } from "./output.js";
 import { outputText } from "./shapes.js";
@@ -10,7 +10,7 @@ import type { Toolbox } from "./toolbox.js";
 /** Turns what comes back from the driver into the items of the output, one after another. */
 export class ItemsWriter {
   private readonly messages = new Map<SourceItem, MessageWriter>();
-  private readonly calls = new Map<SourceItem, CallWriter>();
+  private readonly calls = new Map<SourceItem, CallItemWriter>();
   private readonly others = new Map<SourceItem, SentItem>();
   /** The messages that have events waiting, or may have. */
   private readonly pending = new Set<MessageWriter>();
@@ -32,7 +32,7 @@ export class ItemsWriter {
   call(part: CallStart | CallDelta | CallEnd): void {
     const { block } = part;
     if (block instanceof SourceItem) {
-      const call = this.calls.get(block) ?? new CallWriter(block, this.output, this.toolbox, this.makeRoom);
+      const call = this.calls.get(block) ?? new CallItemWriter(block, this.output, this.toolbox, this.makeRoom);
       this.calls.set(block, call);
       if (part.type === "call-start") call.start(part);
       else if (part.type === "call-delta") call.delta(part);
@@ -98,7 +98,7 @@ export class ItemsWriter {
     return message;
   }
 
-  /** Only the messages that came before it go first. */
+  /** Sends the waiting messages that came before `item`, and none that came after. */
   private makeRoomFor(item: SourceItem): void {
     const own = this.messages.get(item);
     for (const message of this.pending) {

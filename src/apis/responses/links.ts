@@ -2,7 +2,7 @@ import { BoundedCache } from "../../base/cache.js";
 import { type Fields, readFields, writeFields } from "../http/fields.js";
 
 /** Where the server's copy of a conversation really goes on from, for a response that the client knows by `id`. */
-export interface Origin {
+export interface Continuation {
   readonly id: string;
   /** The response to go on from instead. It is blank if there is none. */
   readonly previous: string;
@@ -12,7 +12,7 @@ export interface Origin {
 
 /** What a request that holds one of our random ids needs from us. */
 export interface Link {
-  readonly origin?: Origin;
+  readonly continuation?: Continuation;
   /** The item that the id stands for, which the server lacks. */
   readonly item?: Fields;
   /** The client got a custom tool's call, and the server has a function call. */

@@ -16,28 +16,28 @@ export class MessageWriter {
   private readonly closed = new Set<SourceText>();
   /** The texts whose end the server itself has announced. */
   private readonly ended = new Set<SourceText>();
-  /** Its events that are not deltas of text, until it is their turn. */
+  /** The message's events other than text deltas. Each waits until the text before it has gone out. */
   private readonly waiting: EventFrame[] = [];
 
-  /** `makeRoom` is called before it starts. */
+  /** `makeRoom` sends the items that must go out before this one. */
   constructor(
     private readonly source: SourceItem,
     private readonly output: Output,
     private readonly makeRoom: () => void,
   ) {}
 
-  /** It has not started, and has text that may yet come. */
+  /** The message has not gone out, and the driver holds text of it that may still be shown. */
   get isHeld(): boolean {
     if (this.sent || this.content.some(({ type }) => type !== "output_text")) return false;
     return [...this.source.texts.values()].some(({ text }) => text.length > 0);
   }
 
-  /** It has not started, and has nothing to show. */
+  /** The message has not gone out, and has nothing to show. */
   get isEmpty(): boolean {
     return !this.sent && !this.isHeld && this.content.every(({ type }) => type === "output_text");
   }
 
-  /** Nothing is missing from it. */
+  /** All of the message's text has been shown, unchanged. */
   get isIntact(): boolean {
     return [...this.source.texts.values()].every((text) => this.isWhole(text));
   }

@@ -50,7 +50,7 @@ export class Output {
   private nextIndex = 0;
   private text = "";
   private sequence: number | undefined;
-  /** Every event so far was the server's next, so the server's numbers stand, whatever they are. */
+  /** No event has been added, dropped or moved so far, so the server's sequence numbers can stay. */
   private isInStep = true;
 
   /** A whole response has no events. */
@@ -66,7 +66,7 @@ export class Output {
     return this.ownFields;
   }
 
-  /** Whether this is the response that the client knows. The first to ask becomes that. */
+  /** Whether this is the response whose id the client has. If the client has none yet, this one becomes it. */
   isFirst(response: SourceResponse): boolean {
     if (!this.ownFields) this.first ??= response;
     return this.first === response;

@@ -7,7 +7,7 @@ export type ThoughtField = "content" | "summary";
 
 export class SourceResponse {
   readonly items: SourceItem[] = [];
-  /** The latest that it has said of itself. */
+  /** The response's fields, from the latest event that held them. */
   fields: Fields = {};
   /** The error event that it sent, if any. */
   error: EventFrame | undefined;
@@ -32,7 +32,7 @@ export class SourceItem {
 
   constructor(
     readonly response: SourceResponse,
-    /** The latest that has been said of it. */
+    /** The item's fields, from the latest event that held them. */
     public fields: Fields,
     /** `call` is one that we check. Any other is `other`. */
     readonly kind: "message" | "call" | "other",

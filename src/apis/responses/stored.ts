@@ -2,7 +2,7 @@
 import type { PastCall } from "../../request/history/past.js";
 import { type Fields, fieldsOf, listOf, mapList, stringOf, withField, withoutFields } from "../http/fields.js";
 import { ON_SERVER } from "../http/memory.js";
-import type { Link, Links, Origin } from "./links.js";
+import type { Continuation, Link, Links } from "./links.js";
 import { asFunctionOutput } from "./plain-tools.js";
 import { inputOf, isOwnId, isStored, withoutCallToken } from "./shapes.js";
 
@@ -34,11 +34,11 @@ export class StoredResponses {
   remember(request: Fields, difference: Difference): void {
     if (!isStored(request)) return;
     const { links, owner } = this;
-    const origin = originOf(request, difference);
-    if (isOwnId(difference.id)) links.keep(owner, difference.id, { origin });
+    const continuation = continuationOf(request, difference);
+    if (isOwnId(difference.id)) links.keep(owner, difference.id, { continuation });
     for (const { fields: item, isOnServer, isRetyped, linkId } of difference.items) {
       if (isOwnId(item.id)) links.keep(owner, item.id, { item });
-      if (linkId) links.keep(owner, linkId, { origin, isRetyped, ...(!isOnServer && { item }) });
+      if (linkId) links.keep(owner, linkId, { continuation, isRetyped, ...(!isOnServer && { item }) });
     }
   }
 
@@ -56,18 +56,18 @@ export class StoredResponses {
     const links = new Map<unknown, Link>();
     for (const id of [previous, ...idsAnswered(request)]) {
       const link = this.links.find(this.owner, id);
-      if (link?.origin && (conversation || link.origin.id === previous)) links.set(id, link);
+      if (link?.continuation && (conversation || link.continuation.id === previous)) links.set(id, link);
     }
-    const [{ origin } = {}] = links.values();
-    if (!origin) return request;
+    const [{ continuation } = {}] = links.values();
+    if (!continuation) return request;
     const calls = [...links.values()].flatMap(({ item }) => item ?? []);
     const own = mapList(inputOf(request), (item) =>
       links.get(item.call_id)?.isRetyped ? asFunctionOutput(item) : item,
     );
-    const input = [...origin.before, ...calls, ...listOf(own)];
+    const input = [...continuation.before, ...calls, ...listOf(own)];
     if (conversation) return { ...request, input };
     const rest = { ...withoutFields(request, ["previous_response_id"]), input };
-    return origin.previous ? { ...rest, previous_response_id: origin.previous } : rest;
+    return continuation.previous ? { ...rest, previous_response_id: continuation.previous } : rest;
   }
 
   /** The server would reject a reference to an item of ours, and reasoning that it never gave. */
@@ -81,7 +81,7 @@ export class StoredResponses {
   }
 }
 
-function originOf(request: Fields, { id, serverId, items }: Difference): Origin {
+function continuationOf(request: Fields, { id, serverId, items }: Difference): Continuation {
   if (serverId !== undefined) return { id, previous: serverId, before: [] };
   // The server stored nothing of a request that failed, so its input has to go again.
   const messages = items.map(({ fields }) => fields).filter(({ type }) => type === "message");

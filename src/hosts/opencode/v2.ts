@@ -7,7 +7,7 @@ interface HttpEvents {
   "http.response": { readonly request: Request; response: Response };
 }
 
-interface Context {
+interface PluginContext {
   readonly options?: WrapperOptions & LogOption;
   readonly session: {
     hook<Name extends keyof HttpEvents>(name: Name, run: (event: HttpEvents[Name]) => Promise<void>): Promise<unknown>;
@@ -15,7 +15,7 @@ interface Context {
 }
 
 /** OpenCode 2.x sends the request itself, so the wrapper's two halves go on its two HTTP hooks. */
-export async function setup({ options = {}, session }: Context): Promise<void> {
+export async function setup({ options = {}, session }: PluginContext): Promise<void> {
   const wrapper = createWrapper(withLog(options), LOG_CHECKS);
   const known = new WeakMap<Request, Prepared>();
   const prepare = async (request: Request): Promise<Prepared | undefined> => {

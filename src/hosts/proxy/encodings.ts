@@ -4,7 +4,7 @@ import * as zlib from "node:zlib";
 
 type Chunks = AsyncIterable<Buffer>;
 /** It gets the first bytes of its input. */
-type Decoder = (start: Buffer) => Transform;
+type Decompressor = (start: Buffer) => Transform;
 
 /** As in `fetch`, a body that lacks only its checksum is taken. */
 const LENIENT = { finishFlush: zlib.constants.Z_SYNC_FLUSH };
@@ -13,7 +13,7 @@ const MAX_ENCODINGS = 5;
 /** Node has it from 22.15. */
 const { createZstdDecompress } = zlib as { createZstdDecompress?: () => Transform };
 
-const DECODERS = new Map<string, Decoder | undefined>([
+const DECODERS = new Map<string, Decompressor | undefined>([
   ["gzip", () => zlib.createGunzip(LENIENT)],
   ["x-gzip", () => zlib.createGunzip(LENIENT)],
   // Servers send it with and without zlib's header.
@@ -32,7 +32,7 @@ export function decoded(body: Readable, headers: Headers): Chunks {
   return decoders.reduceRight<Chunks>(through, body);
 }
 
-async function* through(source: Chunks, decoder: Decoder): Chunks {
+async function* through(source: Chunks, decoder: Decompressor): Chunks {
   const chunks = source[Symbol.asyncIterator]();
   const first = await chunks.next();
   if (first.done) return;

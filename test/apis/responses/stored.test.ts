@@ -137,7 +137,7 @@ describe.each(MODES)("$mode", ({ stream }) => {
       ["a recovered call with a numbered id", "kimi-k2", [reply([leaked])]],
       ["a rejected call with a numbered id", "kimi-k2", [() => rejection(leak("read", { path: "a" }))]],
       ["a call to a custom tool", "m", [reply([{ ...FAULTY, ...call("apply_patch", { input: "FIRST" }) }])]],
-    ])("%s in one conversation changes nothing in another", async (_name, model, replies) => {
+    ])("%s in one conversation gives another no link", async (_name, model, replies) => {
       const { ask, requests } = scripted([...replies, DONE], recover);
       const { calls } = await ask({ stream, model, tool_choice: "required", input: [{ ...USER, content: "FIRST" }] });
       expect(calls).toHaveLength(1);
