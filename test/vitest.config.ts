@@ -5,7 +5,7 @@ export default defineConfig({
   root: fileURLToPath(new URL("..", import.meta.url)),
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["**/node_modules/**", "test/real-hosts/**", "test/compat/**"],
+    exclude: ["**/node_modules/**", "test/real-hosts/**", "test/servers/**", "test/compat/**"],
     // Loading the SDK again for each file would take most of the run.
     isolate: false,
     silent: "passed-only",
