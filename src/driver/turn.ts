@@ -1,7 +1,7 @@
 import type { Asking } from "../calls/validator/question.js";
-import type { RepairEvent } from "../events/event.js";
 import { Adapting } from "./adapting.js";
 import { ADAPTED, counts, isPrintedAgain, type JudgedReply, type NextRequest, nextRequest } from "./ask-again.js";
+import { Asks, resultOf } from "./asks.js";
 import { finishChanges } from "./conclusion.js";
 import { lostIn } from "./lost-call.js";
 import { type FinishPart, NewBlock, type Part } from "./parts.js";
@@ -33,8 +33,7 @@ export class Turn {
   private response: ResponseReader;
   private first: FirstReply | undefined;
   private readonly adapting: Adapting | undefined;
-  /** Each request that has been sent again, with the finish of the response that came before it. */
-  private readonly asks: { readonly request: NextRequest; readonly after: FinishPart }[] = [];
+  private readonly asks: Asks;
   private usage: unknown;
   /** A host that resends drops the first response, so its text is kept in case it stands. */
   private readonly firstText = new TextBuffer();
@@ -48,6 +47,7 @@ export class Turn {
     private readonly stages: Stages,
   ) {
     this.leavesResponse = context.settings.observe;
+    this.asks = new Asks(context);
     this.adapting = context.attempts && new Adapting(context.attempts, context);
     this.response = this.nextResponse();
   }
@@ -116,7 +116,7 @@ export class Turn {
       this.abandon(error);
     }
     if (!ending && this.first) {
-      this.reportResult("failed");
+      this.asks.reportResult("failed");
       ending = { parts: yield* this.keepFirst(this.first) };
     }
     ending ??= { parts: [...this.take(), finish] };
@@ -129,9 +129,9 @@ export class Turn {
     const { context, first, response } = this;
     const judged = { reply, lost: lostIn(reply, context) };
     const isPrompted = first && isPrintedAgain(judged, first, context) && context.attempts?.prompt();
-    const request = isPrompted ? ADAPTED : nextRequest(judged, this.asksSoFar(judged), context);
+    const request = isPrompted ? ADAPTED : nextRequest(judged, this.asks.countAfter(judged), context);
     const stands = !request && (!first || counts(judged, first, context));
-    this.reportResult(resultOf(judged, stands));
+    this.asks.reportResult(resultOf(judged, stands));
     if (request) return this.ask(request, judged);
     if (first && !stands) return { parts: yield* this.keepFirst(first) };
 
@@ -145,23 +145,12 @@ export class Turn {
     return { parts: [...closing, ...this.take(), this.finishOf(reply, warnings)] };
   }
 
-  /** A model that has just been moved to the prompted form, and has tried to use it, gets that form's second try too. */
-  private asksSoFar({ lost }: JudgedReply): number {
-    const moved = this.asks.findIndex(({ request }) => request === ADAPTED);
-    if (moved < 0) return this.asks.length;
-    return this.asks.length - 1 - (lost?.isPrintedCall ? 0 : moved);
-  }
-
   private ask(request: NextRequest, judged: JudgedReply): ResponseEnding {
     const { context, response } = this;
-    const { finishPart } = judged.reply;
-    const usage = usageOf(finishPart);
-    if (request.cause === "phantom") context.reporter.report({ outcome: "phantom", reason: "retried", usage });
-    else if (context.settings.observe) context.reporter.report({ outcome: "asked", reason: request.cause, usage });
     if (!this.first && context.host.resender === "host") response.setAside(judged.reply);
     const parts = this.take();
     this.first ??= { ...judged, response };
-    this.asks.push({ request, after: finishPart });
+    this.asks.add(request, judged.reply.finishPart);
     if (request !== ADAPTED) context.attempts?.askAgain(request.reminder, request.cause === "invalid-output");
     this.response = this.nextResponse();
     return { parts, ask: request };
@@ -178,7 +167,7 @@ export class Turn {
   }
 
   private finishOf(reply: ModelReply, earlierWarnings: readonly string[] = []): FinishPart {
-    const hasAsked = this.asks.length > 0;
+    const { hasAsked } = this.asks;
     const changes = finishChanges(reply, hasAsked, this.context);
     const warnings = [
       ...new Set([
@@ -190,18 +179,6 @@ export class Turn {
     ];
     const finish = { ...reply.finishPart, ...changes, warnings, events: this.context.reporter.events };
     return hasAsked || changes ? { ...finish, usage: this.usage, isChanged: true } : finish;
-  }
-
-  /** Says what came of the last request that was sent again. A phantom call and an adaptation have events of their own. */
-  private reportResult(result: RepairEvent["result"]): void {
-    const last = this.asks.at(-1);
-    if (last && last.request.cause !== "phantom" && last.request !== ADAPTED)
-      this.context.reporter.report({
-        outcome: "asked",
-        reason: last.request.cause,
-        result,
-        usage: usageOf(last.after),
-      });
   }
 
   private hold(length: number): void {
@@ -232,17 +209,6 @@ export class Turn {
     this.leavesResponse = true;
     this.response.abandon();
   }
-}
-
-function resultOf({ reply, lost }: JudgedReply, stands: boolean): RepairEvent["result"] {
-  if (reply.hasCall) return stands ? "call" : "failed";
-  const isAnswer = reply.isAnswer || (!reply.isEmpty && !reply.isFaultyAnswer && reply.finish !== "cut");
-  return isAnswer && (!lost || lost.cause === "no-call") ? "answer" : "failed";
-}
-
-function usageOf({ inputTokens, outputTokens }: FinishPart): RepairEvent["usage"] {
-  if (inputTokens === undefined && outputTokens === undefined) return undefined;
-  return { inputTokens: inputTokens ?? 0, outputTokens: outputTokens ?? 0 };
 }
 
 function newText(text: string): Part[] {

@@ -5,6 +5,7 @@ import type { AdaptationName } from "./adaptations/index.js";
 import type { ModelMemory } from "./adaptations/memory.js";
 import { refusalsIn } from "./adaptations/refusals.js";
 import { type Planned, planRequest } from "./plan.js";
+import { canBePrompted } from "./prompted/form.js";
 import { isPromptedCallId } from "./prompted/ids.js";
 import { REMINDER } from "./prompted/wording.js";
 import type { TurnRequest } from "./request.js";
@@ -20,6 +21,8 @@ export interface Server {
 /** Ollama drops some keywords of a schema in silence, so no refusal would ever tell us. */
 const OLLAMA = /ollama|:11434\b/i;
 const FOR_OLLAMA = "basic-keywords";
+const CANNOT_PROMPT =
+  "The server has no tools. They would go in the prompt, but the request has one that the provider defines, such as web search. Leave that one out.";
 const ABOUT_FORMAT = /response.?format|json.?schema/i;
 
 /** The requests that we send for one of the client's. It plans each from what became of those before, and does no I/O. */
@@ -92,7 +95,10 @@ export class Attempts {
 
   /** The server refused this attempt. Returns what the next one changes, which is nothing if we know no cure. */
   adaptTo(said: readonly string[]): AdaptationName[] {
-    const news = refusalsIn(said).flatMap(({ adaptations }) => adaptations.find((name) => this.tries(name)) ?? []);
+    const refusals = refusalsIn(said);
+    const hasNoTools = refusals.some(({ adaptations }) => adaptations.includes("prompted"));
+    if (hasNoTools && this.allows("prompted") && !canBePrompted(this.view)) this.settings.reporter.warn(CANNOT_PROMPT);
+    const news = refusals.flatMap(({ adaptations }) => adaptations.find((name) => this.tries(name)) ?? []);
     for (const name of news) this.forModel.add(name);
     if (news.length > 0 || !this.plan.prompted?.grammar || !this.tries("no-grammar")) return news;
     if (said.some((words) => ABOUT_FORMAT.test(words))) this.forModel.add("no-grammar");

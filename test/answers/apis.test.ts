@@ -48,8 +48,8 @@ describe.each(APIS)("$wire.name", ({ wire, provider, streamedTexts }) => {
     test.each([
       ["is valid", [{ text: JSON_BOOK }], undefined],
       ["is faulty, after a thought", [WRAPPED], "Hm."],
-      // Behind the wrapper, a second reply on Responses counts only if it brings a call.
-      ...(wire === responses && way.via === "fetch"
+      // Behind the wrapper, a second reply to a stored stream on Responses counts only if it brings a call.
+      ...(wire === responses && way.via === "fetch" && way.mode === "stream"
         ? []
         : [["comes at the second request", [{ text: '{"year":"soon"}' }, { text: JSON_BOOK }], undefined]]),
     ])("gives an answer that %s", async (_, replies, reasoning) => {

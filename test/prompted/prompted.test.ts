@@ -102,10 +102,7 @@ describe.each(EVERY_WAY)("$via, $api, $mode", (way) => {
     expect(await run([reply])).toMatchObject({ ran: [], text: reply, sent: { length: 1 } });
   });
 
-  // On Responses, a second reply counts only if it brings a call.
-  const answering = test.skipIf(way.api === "responses");
-
-  answering("a second try may answer", async () => {
+  test("a second try may answer", async () => {
     expect(await run([WIPE.slice(0, -1), '{"answer":"It is\\n42."}'])).toMatchObject({ ran: [], text: "It is\n42." });
   });
 
@@ -130,7 +127,7 @@ describe.each(EVERY_WAY)("$via, $api, $mode", (way) => {
     expect(JSON.stringify(sent[0])).not.toContain("wipe");
   });
 
-  answering("a step that allows no call gets an answer", async () => {
+  test("a step that allows no call gets an answer", async () => {
     const request = { toolChoice: "none", messages: [USER, ...pastStep("read", { path: "b" }, "old")] };
     expect(await run([WIPE, "It is old."], request)).toMatchObject({ ran: [], text: "It is old." });
   });
@@ -238,9 +235,22 @@ test.each(EVERY_WAY.filter(({ mode }) => mode === "stream"))(
   },
 );
 
+test.each([
+  ["generate", "It is 42."],
+  ["stream", '{"calls":['],
+])("on a stored response in %s, an answer at the second try gives %j", async (mode, text) => {
+  const app = appOn(
+    { via: "fetch", api: "responses", mode },
+    withoutTools('{"calls":[', '{"answer":"It is 42."}'),
+    ALWAYS,
+  );
+  expect((await app({ tools, providerOptions: {} })).text).toBe(text);
+});
+
 test.each(["middleware", "fetch"])("%s: a request with a tool that the server runs is never prompted", async (via) => {
   const search = createAnthropic().tools.webSearch_20250305();
   const app = appOn({ via, api: "messages", mode: "generate" }, withoutTools(READ), ALWAYS);
-  const { sent, error } = await app({ tools, providerTools: { web_search: search } });
+  const { sent, error, warnings } = await app({ tools, providerTools: { web_search: search } });
   expect([sent.length, error.responseBody]).toEqual([1, expect.stringContaining("does not support tools")]);
+  expect(warnings.join()).toContain("Leave that one out");
 });

@@ -278,6 +278,10 @@ test.each([
   ["tool-names", "Function name was a.b but must be a-z, A-Z, 0-9, or contain underscores and dashes"],
   ["tool-names", "Invalid request: function name is invalid, must start with a letter"],
   ["tool-names", "Invalid function name. Must start with a letter or an underscore."],
+  [
+    "drop-additional-properties",
+    String.raw`b'{"message": "Unknown name \\"additionalProperties\\" at \'tools[0].parameters\': Cannot find field."}'`,
+  ],
   ["call-ids", "messages.1.content.0.tool_use.id: String should match pattern '^[a-zA-Z0-9_-]+$'"],
   ["blank-reasoning", "thinking is enabled but reasoning_content is missing in assistant tool call message at index 1"],
   ["empty-content", "content.str Input should be a valid string"],

@@ -14,11 +14,13 @@ export interface Wire {
   /** Tested against the path of a POST. */
   readonly route: RegExp;
   /** `holds` is what its streams need. */
-  readonly needs: Omit<HostNeeds, "resender" | "isRequestFixed">;
+  readonly needs: Omit<HostNeeds, "resender" | "isRequestFixed" | "countsOnlyCalls">;
   /** A wire that remembers responses keeps each credential's apart. `owner` is a digest of the credentials. */
   forOwner?(owner: string): Wire;
   /** A second request could do something twice: the server keeps this one's input, or runs MCP tools for it. */
   isSentOnce?(request: Fields): boolean;
+  /** A second reply to this request can be used only if it brings a call. */
+  countsOnlyCalls?(request: Fields): boolean;
 
   /** What a request holds, in the places that its history has it. Nothing, if the body isn't one of this API's. */
   messagesOf(request: Fields): readonly unknown[] | undefined;

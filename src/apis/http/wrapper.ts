@@ -83,7 +83,11 @@ export class Wrapper {
   private prepared(given: ClientRequest): Prepared {
     const { pipeline } = this;
     const { wire, text, request, owner, url, isSigned } = given;
-    const needs = { ...wire.needs, isRequestFixed: isSigned || wire.isSentOnce?.(request) === true };
+    const needs = {
+      ...wire.needs,
+      isRequestFixed: isSigned || wire.isSentOnce?.(request) === true,
+      countsOnlyCalls: wire.countsOnlyCalls?.(request) === true,
+    };
     const { view, memory } = this.read(request, given);
     const server = { name: url, memory: this.adaptations.of(() => digest(`${owner} ${url} ${view.request.modelId}`)) };
     const attempts = isSigned ? undefined : new Attempts(view, pipeline.settings, server);

@@ -6,7 +6,7 @@ import { messagesOf, readHistory, refersToStored } from "./history.js";
 import { Links } from "./links.js";
 import { withPlainTools } from "./plain-tools.js";
 import { readRequest, readTools, writeRequest } from "./request.js";
-import { errorBody } from "./shapes.js";
+import { errorBody, isStored } from "./shapes.js";
 import { StoredResponses } from "./stored.js";
 import { Toolbox } from "./toolbox.js";
 
@@ -37,12 +37,13 @@ function wireFor(owner: string, links: Links, plainTools: boolean): Wire {
     route: /\/responses\/?$/,
     needs: {
       inputTokens: "last",
-      countsOnlyCalls: true,
       holds: "blocks",
       refuses: "bad-json-or-name",
       runsCallsAfter: ["completed"],
       wholeNumbers: true,
     },
+    // A stream's id has gone out before we ask again, so only a call's id can lead back to the response that was stored.
+    countsOnlyCalls: (given) => given.stream === true && isStored(given),
     forOwner: (other) => wireFor(other, links, plainTools),
     isSentOnce: (given) => Boolean(given.conversation) || offersHostedMcp(given),
     messagesOf(given) {

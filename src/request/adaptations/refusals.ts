@@ -44,5 +44,7 @@ const REFUSALS: readonly Refusal[] = [
 ];
 
 export function refusalsIn(said: readonly string[]): Refusal[] {
-  return REFUSALS.filter(({ says }) => said.some((words) => says.test(words)));
+  // A gateway may quote a body in a form that we can't unwrap, such as Python's, with its quotes still escaped.
+  const plain = said.map((words) => words.replace(/\\{1,4}(?=["'])/g, ""));
+  return REFUSALS.filter(({ says }) => plain.some((words) => says.test(words)));
 }
