@@ -1,12 +1,15 @@
 // What the plan adds to a request that no server has refused: notes, reminders, loops, and the mending of pairs.
 import { createOpenAI } from "@ai-sdk/openai";
 import { generateText, Output, stepCountIs, wrapLanguageModel } from "ai";
+import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { createRepairFetch } from "../../src/hosts/fetch/index.js";
 import { closeOpenCalls, isLooping, toolRepair } from "../../src/index.js";
 import { Pipeline } from "../../src/pipeline.js";
+import { isObjectText } from "../../src/request/history/object-text.js";
 import { message, responseOf } from "../apis/responses/server.js";
+import { parsed } from "../gates/scene.js";
 import {
   appOn,
   CHAT_WAYS,
@@ -280,4 +283,15 @@ test("requests with the same options share a pipeline, whatever their tags", asy
   const [first, second, third] = turn.mock.contexts.map(({ settings }) => settings.repair);
   turn.mockRestore();
   expect([second === first, third === first]).toEqual([true, false]);
+});
+
+test("the quick check of past arguments agrees with JSON.parse", () => {
+  const token = fc.constantFrom('"a"', '"a":', '"\\"', '"\n"', "0", "01", "12", "true", ",", " ", ":", "{", "}", '"');
+  fc.assert(
+    fc.property(fc.array(token, { maxLength: 6 }), (tokens) => {
+      const text = `{"k":${tokens.join("")}}`;
+      expect(isObjectText(text)).toBe(parsed(text) !== undefined);
+    }),
+    { numRuns: 3000 },
+  );
 });

@@ -8,6 +8,7 @@ import { isStandIn } from "../refusal.js";
 import { placeholderSignature } from "../signature.js";
 import { GivenNotes } from "./given-notes.js";
 import type { History } from "./history.js";
+import { isObjectText } from "./object-text.js";
 import { byResponse, type Edit, Edits, type PastCall, type PastResult, type Step } from "./past.js";
 import { resultEdit } from "./results.js";
 
@@ -99,7 +100,7 @@ function inputToSend(
 ): string | undefined {
   // A refused call's arguments were replaced to stop it. The model should see what it really sent.
   if (record?.sent !== undefined) return asObjectText(record.sent, mends);
-  if (isRecord("text" in input ? parseStrict(input.text) : input.value)) return undefined;
+  if ("text" in input ? isObjectText(input.text) : isRecord(input.value)) return undefined;
   const sent = "text" in input ? input.text : input.value;
   if (typeof sent === "string" && isStandIn(sent)) return "{}";
   if (!mends || tools?.some((tool) => tool.name === toolName && !takesObject(tool))) return undefined;

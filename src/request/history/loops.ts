@@ -42,11 +42,14 @@ export class LoopWatch {
 export function loopEnds(history: History): LoopEnd[] {
   const watch = new LoopWatch();
   let read = 0;
-  return byResponse(history.steps).flatMap((steps) => {
+  const ends: LoopEnd[] = [];
+  for (const steps of byResponse(history.steps)) {
     const { call } = steps[0] as Step;
     for (; read < call.message; read++) if (history.speakerAt(read) === "user") watch.restart();
-    return watch.add(steps) ?? [];
-  });
+    const end = watch.add(steps);
+    if (end) ends.push(end);
+  }
+  return ends;
 }
 
 export function withLoopNotes(history: History, ends: readonly LoopEnd[]): History {
