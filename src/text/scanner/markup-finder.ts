@@ -27,7 +27,7 @@ export interface Stray extends Omit<MarkupReading, "kind"> {
 }
 
 const GREATER = codeOf(">");
-const LONGEST_DEBRIS = 24;
+const LONGEST_DEBRIS = 12;
 const LFM2_WITHOUT_TOKENS: Grammar = { id: "lfm2", open: /(?=\[)/, body: { type: "python" } };
 
 const isDebris = (found: Attempt | Stray): found is MarkupReading => found.kind === "read" && found.calls.length === 0;
