@@ -46,7 +46,6 @@ export const KEYED_TAGS: readonly Grammar[] = [
   { ...GLM, ...NO_OPENER },
   { ...QWEN, open: re`<tool_call> ${FUNCTION_REMAINS}` },
   { ...QWEN, ...NO_OPENER },
-  { ...GLM, open: re`${QWEN.open} (?=<)`, after: QWEN.after },
   {
     id: "hunyuan",
     open: re`(?:<tool_calls${SUFFIX}> )?<tool_call${SUFFIX}> ${NAME} <tool_sep${SUFFIX}>`,

@@ -2,11 +2,11 @@
 
 import { offeredName, type ToolDefinition } from "../../base/tool.js";
 import { declares } from "../../markup/bodies/typed.js";
-import { codeOf } from "../../markup/characters.js";
+import { codeOf, isLetter } from "../../markup/characters.js";
 import type { Cursor, OfferedTools } from "../../markup/cursor.js";
 import type { Grammar } from "../../markup/grammar.js";
 import { NAME } from "../../markup/parts.js";
-import { re } from "../../markup/patterns.js";
+import { compilePattern, re } from "../../markup/patterns.js";
 import type { GrammarSet } from "../grammars/grammar-set.js";
 import type { Prose } from "../prose/prose.js";
 import { type Attempt, attempt, cursorAt, MORE, NONE, type ScanSource } from "./attempt.js";
@@ -20,7 +20,7 @@ const GREATER = codeOf(">");
 /** A failed reading may run to the end of the text, so any number of them would take quadratic time. */
 const MOST_FAILURES = 32;
 
-const BRACKETED_CALL = re`(?:\[ )?\{|\[${NAME}\(`;
+const BRACKETED_CALL = re`(?:\[ )?\{{1,2} (?:["'“]|\w{1,16}:)|\[${NAME}\(`;
 // Other JSON is not held back to be searched.
 const FIRST_KEY_OF_CALL = /(?:\[\s{0,64})?\{\s{0,64}["']\w{0,16}(?:tool|action|func|call|command|thought|type)/i;
 const TOOL_COMES_FIRST = re`(?:\[ )?\{ ["'](?:\w{1,32}["'] : ["'])?${NAME}["']`;
@@ -60,9 +60,9 @@ export class LostCallFinder {
 
   /** Calls with no marker, at a place that is not the start of the message. */
   unmarked(source: ScanSource, start: number): Attempt {
-    if (this.failures >= MOST_FAILURES || this.isNested(source, start)) return NONE;
-    const cursor = unmarkedCursor(source, start);
-    if (!this.startsCall(cursor)) return cursor.needsMore ? MORE : NONE;
+    const end = this.failures < MOST_FAILURES && !this.isNested(source, start) && this.endOfStart(source, start);
+    if (!end) return NONE;
+    if (end >= source.text.length && !source.isFinal) return MORE;
     const found = attempt(source, start, this.grammars.unmarked);
     if (found.kind === "more") return found;
     if (!("calls" in found)) {
@@ -76,8 +76,11 @@ export class LostCallFinder {
   }
 
   unknownFormat(source: ScanSource, start: number): Attempt {
-    if (this.prose.markdown.afterWord || this.isNested(source, start)) return NONE;
-    const cursor = unmarkedCursor(source, start);
+    const mayBeBracket = this.prose.markdown.atSentenceStart && !isLetter(source.text.charCodeAt(start));
+    if (!mayBeBracket || this.isNested(source, start)) return NONE;
+    const cursor = cursorAt(source, start);
+    // It then lets a word go as soon as that can't be a tool's name.
+    cursor.unmarked = true;
     const bracket = cursor.sees(BRACKET);
     const tool = bracket && cursor.skipSpace() && this.toolCalled(cursor);
     if (cursor.needsMore) return MORE;
@@ -91,9 +94,14 @@ export class LostCallFinder {
     return this.prose.openBraces > 0 || (text[start] === "<" && this.prose.markdown.lastVisible === GREATER);
   }
 
-  private startsCall(cursor: Cursor): boolean {
-    if (cursor.match(BRACKETED_CALL)) return true;
-    return this.prose.markdown.atSentenceStart && this.starts.some((start) => cursor.take(start));
+  /** Where the start of a call ends, if one may be here. It rules out most brackets of HTML and code with one pattern. */
+  private endOfStart({ text }: ScanSource, start: number): number | undefined {
+    const { partial } = compilePattern(BRACKETED_CALL);
+    partial.lastIndex = start;
+    if (partial.test(text)) return partial.lastIndex;
+    if (!this.prose.markdown.atSentenceStart) return undefined;
+    const word = this.starts.find((one) => one.startsWith(text.slice(start, start + one.length)));
+    return word === undefined ? undefined : start + word.length;
   }
 
   private toolCalled(cursor: Cursor): ToolDefinition | undefined {
@@ -122,11 +130,4 @@ export class LostCallFinder {
   private toolNamed(name: string | undefined): ToolDefinition | undefined {
     return this.offered.tools.find((tool) => offeredName(tool) === name && tool.inputSchema !== undefined);
   }
-}
-
-/** Such a cursor lets a word go as soon as it can't be a tool's name. */
-function unmarkedCursor(source: ScanSource, start: number): Cursor {
-  const cursor = cursorAt(source, start);
-  cursor.unmarked = true;
-  return cursor;
 }

@@ -157,7 +157,7 @@ export class Scanner {
     for (let pos = 0; pos < text.length; ) {
       const code = text.charCodeAt(pos);
       const next = recorder.gap || finder.mayStart(code) ? this.find(source, pos) : NONE;
-      if (next !== NONE) {
+      if (next.kind !== "none" || next.miss) {
         visible += this.show(text.slice(visibleFrom, pos));
         visibleFrom = Math.max(visibleFrom, pos);
         found.readProse(text.slice(proseFrom, pos));

@@ -259,7 +259,6 @@ export const MARKED = {
     ],
   ],
   glm: [
-    `<tool_call><function=read>${pairs()}</tool_call>`,
     `<tool_call>read${pairs()}</tool_call>`,
     `<tool_call>read\n${pairs(undefined, "\n")}</tool_call>`,
     `<tool_call>read${pairs().replace("<arg_value>", "")}</tool_call>`,
