@@ -84,7 +84,7 @@ const schemaOf = (user) => ({
     emails: { type: "array", items: { type: "string" } },
     project: { enum: [`${user}-plan`] },
     limit: { type: "number" },
-    [`${user}_size`]: { type: "number" },
+    options: { type: "object", properties: { [`${user}_size`]: { type: "number" } } },
     counts: { type: "object", additionalProperties: { type: "number" } },
   },
 });
@@ -94,7 +94,7 @@ const repliesFor = (user) => [
   calling({}),
   calling({ emails: `${user}@mail.example` }),
   calling({ project: `${user}-other` }),
-  calling({ [`${user}_size`]: "5" }),
+  calling({ options: { [`${user}_size`]: "5" } }),
   calling({ counts: { [user]: "5" }, [`${user}_key`]: user }),
   { calls: [[`${user}_tool`, {}]] },
   { text: printed({ emails: [user] }) },
