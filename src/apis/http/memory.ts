@@ -47,7 +47,7 @@ interface KnownCall {
 
 /** What each kind of key may hold. */
 interface Shelves {
-  /** The id that a server gave. Any other conversation may have the same, so this holds no content. */
+  /** A call's id. Any other conversation may have the same, so this holds no content. */
   id: CallFacts[];
   /** That id, and the messages before the call. Another conversation may have those too. */
   place: CallFacts[];
@@ -105,9 +105,9 @@ class ConversationMemory implements RequestMemory {
   readonly recall: Recall = (step) => {
     const { call } = step;
     if (bindsThinking(this.conversation.request.modelId)) return this.judgedAgain(step, false);
-    const [own, sameId] = [this.store.get("ownId", call.id), this.store.get("id", call.id)];
-    if (!own && !sameId) return this.judgedAgain(step, false);
-    return this.refusalOf(step) ?? this.recordOf(step, (sameId && this.serversCall(call, sameId)) ?? own);
+    const sameId = this.store.get("id", call.id);
+    if (!sameId) return this.judgedAgain(step, false);
+    return this.refusalOf(step) ?? this.recordOf(step, this.knownCall(call, sameId));
   };
 
   remember(call: CallEnd): void {
@@ -120,13 +120,11 @@ class ConversationMemory implements RequestMemory {
     }
     const facts = factsAbout(call, request.tools);
     const rank = this.nextRank(messages.length, id, call.choice);
-    if (call.block instanceof NewBlock && !isNumberedId(id)) {
-      this.store.set("ownId", id, { facts, text: ifShort(record?.text) });
-      return;
-    }
+    const hasOurRandomId = call.block instanceof NewBlock && !isNumberedId(id);
     // A clean call is kept too, so that it never gets the note of another that had the same key.
     this.addRival("id", id, facts);
-    this.addRival("place", this.place(messages.length, id, rank), facts);
+    if (hasOurRandomId) this.store.set("ownId", id, { facts, text: ifShort(record?.text) });
+    else this.addRival("place", this.place(messages.length, id, rank), facts);
   }
 
   private recordOf(step: Step, known: KnownCall | undefined): RepairRecord | undefined {
@@ -148,10 +146,13 @@ class ConversationMemory implements RequestMemory {
     return mark === undefined ? undefined : this.store.get("mark", mark);
   }
 
-  /** The facts of a call whose id the server chose, if only one set of them fits. */
-  private serversCall(call: PastCall, sameId: readonly CallFacts[]): KnownCall | undefined {
+  /** `sameId` has the facts of every call with this id. If the server chose it, exactly one set of them must fit. */
+  private knownCall(call: PastCall, sameId: readonly CallFacts[]): KnownCall | undefined {
     // Most calls are clean, and cost no digest of the history.
     if (sameId.length <= MAX_RIVALS && !sameId.some(({ outcome }) => outcome)) return undefined;
+    const own = this.store.get("ownId", call.id);
+    // With a rival, the model has copied our id for a later call, and the id no longer says which is meant.
+    if (own && sameId.length === 1) return own;
     const [facts, rival] = call.message === ON_SERVER ? sameId : this.factsInPlaceOf(call);
     return facts && !rival ? { facts } : undefined;
   }
