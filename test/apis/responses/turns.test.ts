@@ -212,11 +212,16 @@ describe.each(MODES)("$mode", ({ stream }) => {
     });
 
     if (stream) return;
-    test("one that breaks its schema is repaired, but never asked for again, since only a call can carry the link", async () => {
+    test("one that breaks its schema is repaired or asked for again, but not in a stored stream, whose id has gone out", async () => {
       const repaired = await scripted([[message("{'title': 'Tides', 'pages': '5'}")]]).ask(params);
-      const { ask, requests } = scripted([[message('{"title":"Tides"}')], [message(ANSWER)]]);
-      const left = await ask(params);
-      expect([repaired.output_text, left.output_text, requests.length]).toEqual([ANSWER, '{"title":"Tides"}', 1]);
+      const faulty = '{"title":"Tides"}';
+      const answerUnder = async (store: boolean) =>
+        (await scripted([[message(faulty)], [message(ANSWER)]]).ask({ ...params, store })).text;
+      expect([repaired.output_text, await answerUnder(false), await answerUnder(true)]).toEqual([
+        ANSWER,
+        ANSWER,
+        stream ? faulty : ANSWER,
+      ]);
     });
   });
 });
