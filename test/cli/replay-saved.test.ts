@@ -44,7 +44,7 @@ describe("as its program wrote it", () => {
     const content = saved("codex.jsonl");
     expect(await counts(content, "--leaked-calls", "recover")).toEqual({ ...HOST_RUN, recovered: 1, unchecked: 2 });
     expect((await report(content)).askedAgain).toMatchObject([{ model: "gpt-5.5", reason: "lost-call" }]);
-    expect((await run("replay", file(content))).out).toContain("the built-in tools are those of Codex");
+    expect((await run("replay", file(content))).out).toContain("built-in tools are those of Codex");
   });
 
   it("and several of them in one file, of which one is there twice", async () => {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { call, messageOf, respond, resultsIn, text, thinking } from "../apis/messages/server.js";
+import { run as command } from "../cli/support.js";
 import { hostTest } from "./support/host-test.js";
 import { installFromNpm } from "./support/install.js";
 import { messagesModel, modelWithoutTools } from "./support/model.js";
@@ -45,6 +46,18 @@ describe(`Claude Code ${VERSION}`, () => {
     expect([box.read("a.txt"), box.read("leak.txt")]).toEqual([undefined, undefined]);
     expect(results).toEqual([expect.stringContaining("InputValidationError")]);
     expect(stdout).toContain("<tool_call>");
+  });
+
+  test("it saves a session that replay reads, schemas included", async (host) => {
+    const box = new Sandbox();
+    await run(
+      host,
+      box,
+      [wrongKey(box), leaked(box)].map((blocks, at) => ({ ...messageOf(blocks), id: `msg_${at}` })),
+    );
+    const { out } = await command("replay", "--json", join(box.home, ".claude", "projects"));
+    const expected = { summary: { total: { calls: 1, repaired: 1 } }, lostTurns: 1, badLines: { count: 0 } };
+    expect(JSON.parse(out)).toMatchObject(expected);
   });
 
   test("through the proxy, it runs both after a phantom call, and the model gets the notes", async (host) => {

@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { rejection } from "../../examples/support/scripted-server.js";
+import { CODEX_TOOLS, CODEX_VERSION } from "../../src/cli/replay/formats/codex-tools.js";
 import { call, message, respond, responseOf } from "../apis/responses/server.js";
+import { run as command } from "../cli/support.js";
 import { loopback } from "../support/loopback.js";
 import { hostTest } from "./support/host-test.js";
 import { installFromNpm, ROOT } from "./support/install.js";
@@ -49,7 +51,7 @@ async function runAt(url: string, host: string, { model = "qwen3-coder", hasMcp 
   const options = { env: { UPSTREAM_API_KEY: "none" }, urls: [url] };
   const exit = await sandbox.run(join(host, "node_modules", ".bin", "codex"), args, options);
   expect(exit.code, exit.stderr).toBe(0);
-  return { file: sandbox.read("a.txt")?.trim(), stdout: exit.stdout };
+  return { sandbox, file: sandbox.read("a.txt")?.trim(), stdout: exit.stdout };
 }
 
 describe(`Codex ${VERSION}`, () => {
@@ -64,15 +66,32 @@ describe(`Codex ${VERSION}`, () => {
       return typeof reply === "function" ? reply() : respond(responseOf([reply], {}, turn), true);
     });
     const url = flags ? await proxyFor(upstream, ...flags) : upstream;
-    const { file } = await runAt(url, host, options);
+    const { sandbox, file } = await runAt(url, host, options);
     const { output } = requests.at(-1).input.findLast(({ type }) => type.endsWith("call_output")) ?? {};
     const result = Array.isArray(output) ? output.map(({ text }) => text).join("\n") : output;
-    return { requests, result, file };
+    return { sandbox, requests, result, file };
   }
 
   test("fails a call with a wrong key without the proxy", async (host) => {
     const { file, result } = await run(host, call("exec_command", { command: ECHO }));
     expect([file, result]).toEqual([undefined, expect.stringContaining("missing field `cmd`")]);
+  });
+
+  test("saves a session that replay reads, and sends the schemas that replay assumes", async (host) => {
+    const { sandbox, requests } = await run(host, call("exec_command", { command: ECHO }), undefined, {
+      model: CATALOGUED,
+    });
+    const { out, err } = await command("replay", "--json", join(sandbox.home, ".codex", "sessions"));
+    expect([JSON.parse(out).summary.total, JSON.parse(out).badLines.count], err).toMatchObject([
+      { calls: 1, repaired: 1 },
+      0,
+    ]);
+    const sent = JSON.parse(
+      JSON.stringify(requests[0].tools, (key, value) => (key === "description" ? undefined : value)),
+    );
+    const schemaOf = ({ type, name, parameters }) => ({ type, name, parameters });
+    expect(sent.map(schemaOf)).toEqual(expect.arrayContaining(CODEX_TOOLS.map(schemaOf)));
+    expect(CODEX_VERSION).toBe(VERSION);
   });
 
   test("repairs a wrong key and a whole number, and tells the model", async (host) => {

@@ -87,7 +87,7 @@ export function figureNotices({ unchecked, exempt, runAsSent, summary }: ReplayR
     run.results.calls + printed === 0 && "No call was found, either in a format that replay reads or as text.",
     calls > 0 && `Calls not checked, for want of a schema: ${count(calls)} (${tools}). Give the schemas with --tools.`,
     exempt > 0 && `Calls not checked, because their tools are exempt: ${count(exempt)}.`,
-    ...[...run.assumedTools].map((host) => `Sessions hold no schemas, so the built-in tools are those of ${host}.`),
+    ...[...run.assumedTools].map((host) => `With none saved, the schemas of built-in tools are those of ${host}.`),
     runAsSent > 0 &&
       `Calls counted as clean that have a fault which their tool allows, such as an unknown key: ${count(runAsSent)}. They run as sent, and a log calls them declined.`,
     printed > 0 &&
