@@ -15,7 +15,7 @@ export class Adapting {
   /** The tools' own names, by the names that the server was given. */
   private ownNames = new Map<string, string>();
   private readonly renamedCalls = new Set<unknown>();
-  /** The model has begun to reply, so the server took the request. */
+  /** The reply has begun, so it is too late to send another request in its place. */
   private hasContent = false;
   /** An error at the start of a stream, which may be a refusal. */
   private heldFailure: FailurePart | undefined;
@@ -43,7 +43,8 @@ export class Adapting {
         this.heldFailure = part;
         return;
       }
-      this.hasContent = isContent(part);
+      // Once a stored response's id has gone out, the client would go on from the one that failed.
+      this.hasContent = isContent(part) || Boolean(part.responseId && this.context.host.countsOnlyCalls);
       if (this.hasContent) this.release(read);
     }
     read(this.ownNames.size > 0 ? this.withOwnName(part) : part);

@@ -232,6 +232,22 @@ test.each(CHAT_WAYS.filter(({ mode }) => mode === "stream"))(
   },
 );
 
+test.each([
+  [false, 2],
+  [true, 1],
+])("a Responses stream that is refused after its id, with store: %s, takes %i requests", async (store, count) => {
+  const head = { id: "resp_1", created_at: 1, model: "m", output: [] };
+  const failed = { ...head, status: "failed", error: { code: "invalid", message: BAD_NAME } };
+  const events = [
+    { type: "response.created", response: head },
+    { type: "response.failed", response: failed },
+  ];
+  const app = appOn({ via: "fetch", api: "responses", mode: "stream" }, (_, at) => (at === 0 ? sse(...events) : DONE));
+  expect((await app({ tools: { "files.read": read }, providerOptions: { openai: { store } } })).sent).toHaveLength(
+    count,
+  );
+});
+
 test("an adapted request keeps all of its choices", async () => {
   const choices = [0, 1].map((index) => ({ index, message: { content: `Answer ${index}` }, finish_reason: "stop" }));
   const fetch = async (_, { body }) => (body.includes("files.read") ? refusal(BAD_NAME) : Response.json({ choices }));
