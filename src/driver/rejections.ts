@@ -23,7 +23,7 @@ interface RejectionSignal {
 }
 
 /** A new server is one row. */
-const SIGNALS: readonly RejectionSignal[] = [
+export const SIGNALS: readonly RejectionSignal[] = [
   // Groq. Some gateways keep its message and drop its code.
   { says: /^(?:json_validate_failed$|Failed to (?:generate|validate) JSON\.)/, of: "answer" },
   { says: /^(?:tool_use_failed|output_parse_failed)$/ },

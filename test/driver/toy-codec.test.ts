@@ -6,7 +6,7 @@ import { READ } from "../support/schemas.js";
 // The codec is the one that "Add a host" prints, so that the page can't drift from the code.
 const path = (relative) => fileURLToPath(new URL(`../../${relative}`, import.meta.url));
 const [, printed] = /## Add a host[\s\S]*?```typescript\n([\s\S]*?)```/.exec(
-  readFileSync(path("docs/architecture.md"), "utf8"),
+  readFileSync(path("CONTRIBUTING.md"), "utf8"),
 );
 mkdirSync(path(".cache/toy"), { recursive: true });
 writeFileSync(path(".cache/toy/index.ts"), printed.replaceAll('"../../', '"../../src/'));

@@ -1,4 +1,4 @@
-// The order that docs/behaviour.md gives. Where another order goes wrong, a test shows that too.
+// The order that docs/safety.md gives. Where another order goes wrong, a test shows that too.
 import {
   addToolInputExamplesMiddleware,
   defaultInstructionsMiddleware,

@@ -11,7 +11,7 @@ export interface Refusal {
 
 const row = (says: RegExp, ...adaptations: AdaptationName[]): Refusal => ({ says, adaptations });
 
-const REFUSALS: readonly Refusal[] = [
+export const REFUSALS: readonly Refusal[] = [
   // No tools: Ollama, vLLM, llama.cpp, OpenRouter and Gemma on the Gemini API
   row(/does not support tools\b/, "prompted"),
   row(/requires (?:--enable-auto-tool-choice|--tool-call-parser)/, "prompted"),
