@@ -4,6 +4,9 @@ import { faultIn, REMINDERS } from "./reminders.js";
 import type { ModelReply } from "./reply.js";
 import type { LostCall, TurnContext } from "./stage.js";
 
+/** Reasoning, from a server that leaves it in the text. */
+const ONLY_A_THOUGHT = /^\s*<think>(?:(?!<\/think>).)*<\/think>\s*$/s;
+
 /** The reply ends with the reason for a tool call, and has none. */
 export function isPhantom({ finish, hasCall, isAnswer }: ModelReply, { settings, request }: TurnContext): boolean {
   return finish === "tool-calls" && !hasCall && !isAnswer && settings.phantomCalls !== "off" && allowsCalls(request);
@@ -40,13 +43,13 @@ function lostOnLastStep(
 
 /** The model was free to call or to answer. */
 function lostOnOpenStep(
-  { lost, isEmpty, finish }: ModelReply,
+  { lost, isEmpty, finish, shown, isLong }: ModelReply,
   { settings, request }: TurnContext,
 ): LostCall | undefined {
   if (lost) return lost;
   // Under `phantomCalls: "off"`, a phantom call goes on as it came.
   if (finish === "tool-calls") return undefined;
-  if (isEmpty) return { cause: "lost-call", reminder: REMINDERS.empty };
+  if (isEmpty || (!isLong && ONLY_A_THOUGHT.test(shown))) return { cause: "lost-call", reminder: REMINDERS.empty };
   if (settings.askAgain !== "on-no-call" || request.jsonAnswer) return undefined;
   return { cause: "no-call", reminder: REMINDERS.noCall, mayBeWholeAnswer: true };
 }

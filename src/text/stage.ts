@@ -9,7 +9,9 @@ import { JsonMask } from "./json-mask.js";
 import { toolsOfStep } from "./offered-tools.js";
 import { rejectedCallsToRun } from "./rejected-calls.js";
 import { TextReport } from "./report.js";
+import { UNKNOWN_FORMAT } from "./scanner/lost-calls.js";
 import { type FullScan, Scanner, type ScanSettings } from "./scanner/scanner.js";
+import { firstTag, UNMISTAKABLE } from "./scanner/signs.js";
 
 const HOLDS_ARGUMENTS = /^(?:arguments|parameters|args|\w*input|function|\w+_calls?)$/;
 
@@ -154,7 +156,10 @@ class PrintedCallStage implements TextStage {
   }
 
   /** Whether another answer would repeat this one, or be joined to it. */
-  private mayBeWholeAnswer({ calls, hasWordsBefore, hasWordsAfter }: FullScan): boolean {
+  private mayBeWholeAnswer({ calls, hasWordsBefore, hasWordsAfter, passedOver }: FullScan): boolean {
+    // With no marker, `{"action": "search", "query": "shoes"}` is as likely the data that the user asked for.
+    const isUnknownFormat = calls.length === 0 && passedOver[0]?.grammar === UNKNOWN_FORMAT.id;
+    if (isUnknownFormat && !UNMISTAKABLE.test(firstTag(this.reply.textWithout([])))) return true;
     if (!this.hasText) return false;
     const isHeld = this.changesText && this.reply.isHolding;
     // With nothing held, the reply has gone out to its end, unless that end was a call that was stripped.

@@ -39,9 +39,9 @@ export function scanInFull(chunks, { unmarked = true, explains = false, hasNativ
 }
 
 /** Scans the chunks as the default options do. `shown` goes out at once, and `held` waits for a second reply. */
-export function scanAndHold(chunks) {
+export function scanAndHold(chunks, tools = TOOLS) {
   const reply = new HeldReply(DEFAULT_LIMITS.heldText, false);
-  const scanner = new Scanner(grammarSet(undefined), offeredTools(TOOLS), DEFAULT_LIMITS, {
+  const scanner = new Scanner(grammarSet(undefined), offeredTools(tools), DEFAULT_LIMITS, {
     unmarked: "anywhere",
     reply,
   });

@@ -32,6 +32,8 @@ export interface MarkupReading {
   readonly calls: readonly RawCall[];
   /** The tool that was named, or the first name that no tool has. */
   readonly toolName?: string | undefined;
+  /** It is code that a sentence is about, as in `time() returns the seconds`. */
+  readonly isMention?: boolean;
   /** Debris may also be the start of a call that could not be read. */
   readonly miss?: Miss | undefined;
 }
@@ -57,6 +59,7 @@ export const END_OF_TURN = token(
 );
 // A failed reading this long counts as a broken call. MarkupReading on from inside it would take quadratic time.
 const LONGEST_FALSE_START = 1024;
+const CODE_BEFORE_WORD = /^\) ?[a-z\u00c0-\u1fff\u3040-\ud7ff]/;
 export const AFTER_A_MENTION = /[ .,;:)]/;
 
 export function cursorAt({ text, isFinal, offered, maxDepth }: ScanSource, pos: number): Cursor {
@@ -103,7 +106,9 @@ function attemptOne(cursor: Cursor, grammar: Grammar): Attempt {
   if (cursor.tooDeep) return { kind: "broken", limit: "depth" };
   const { pos: end, toolName } = cursor;
   if (calls && end > start) {
-    return { kind: cursor.unmarked && end < text.length ? "text" : "read", end, grammar, calls, toolName };
+    if (!cursor.unmarked || end === text.length) return { kind: "read", end, grammar, calls, toolName };
+    const isMention = CODE_BEFORE_WORD.test(text.slice(end - 1, end + 2));
+    return { kind: "text", end, grammar, calls, toolName, isMention };
   }
   if (cursor.committed || end - start > LONGEST_FALSE_START) return { kind: "broken", miss: missOf(cursor, grammar) };
   const namesTool = toolName !== undefined && !cursor.namesUnknownTool && !cursor.unmarked;

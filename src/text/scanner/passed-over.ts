@@ -12,6 +12,8 @@ export interface PassedOver {
 }
 
 export const MOST_PASSED_OVER = 32;
+/** Two tags with a word between them, as in "<tool_call> and </tool_call>". */
+const TAGS_IN_SENTENCE = /^<[^<>]+>(?: \p{L}+ |\p{Lo}+)<\//u;
 
 /** What stands just before a piece of markup. */
 export type Lead = "nothing" | "break" | "word";
@@ -35,7 +37,7 @@ export function wasTried(miss: Miss, isCutOff: boolean, lead: Lead): boolean {
 
 /** Whether a whole call to an unknown tool was meant as one, given whether prose follows it. */
 export function meansUnknownTool(markup: string, toolName: string, lead: Lead, isLast: boolean): boolean {
-  if (!/\p{L}/u.test(toolName)) return false;
+  if (!/\p{L}/u.test(toolName) || (lead !== "nothing" && TAGS_IN_SENTENCE.test(markup))) return false;
   if (UNMISTAKABLE.test(firstTag(markup))) return isLast || lead !== "word";
   return isLast && /<(?:[\w-]{1,16}:)?parameter |^\s*>>>\w+\s+\{\s*"/.test(markup);
 }

@@ -139,7 +139,9 @@ export class Recorder {
     const isUnknown = reading.kind === "read";
     const left = passedOver(isUnknown ? "unknown-tool" : "among-text", reading, offset);
     const isMeant = (isLast: boolean): boolean =>
-      isUnknown ? meansUnknownTool(text, reading.toolName ?? "", lead, isLast) : reply !== undefined;
+      isUnknown
+        ? meansUnknownTool(text, reading.toolName ?? "", lead, isLast)
+        : reply !== undefined && !reading.isMention;
     if (isMeant(true) && (!isUnknown || UNMISTAKABLE.test(firstTag(text)))) reply?.hold();
     this.found.leave({ report: (isLast) => (explains || isMeant(isLast) ? left : undefined) });
   }
