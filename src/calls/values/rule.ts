@@ -1,6 +1,6 @@
 import type { Quirk } from "../../base/profiles.js";
 import type { ToolEffect } from "../../base/tool.js";
-import type { Digits, Json, JsonObject } from "../../json/value.js";
+import { type Digits, equal, type Json, type JsonObject } from "../../json/value.js";
 import type { Place } from "../../schema/place.js";
 import type { Shape } from "../../schema/shape.js";
 import type { AliasTable } from "./aliases.js";
@@ -35,11 +35,15 @@ export interface CallContext {
   /** Whether the whole value is valid, its fields and items included. */
   accepts(value: Json, shape: Shape): boolean;
   /** What `value` would be at this field of the site, once repaired. Nothing, if it can't be made valid there. */
-  asField(site: Site, key: string, value: Json): Json | typeof OMIT | undefined;
+  asField(site: Site, key: string, value: Json): Mended | undefined;
 }
 
 /** As a fix's value: leave the field out. */
 export const OMIT = Symbol("omit");
+
+export type Mended = Json | typeof OMIT;
+
+export const agree = (a: Mended, b: Mended): boolean => (a === OMIT || b === OMIT ? a === b : equal(a, b));
 
 /**
  * What a repair loses, which decides the tools that it may act on:
@@ -69,7 +73,7 @@ export interface Account {
 }
 
 export interface Fix extends Account {
-  readonly value: Json | typeof OMIT;
+  readonly value: Mended;
   /** For a fix that loses more than its rule's class says. */
   readonly class?: RuleClass | undefined;
   /** What changed, in words, when "sent this value, ran that one" doesn't say it well. */
@@ -110,7 +114,7 @@ export interface Repair {
   readonly advice: string;
   readonly class: Rule["class"];
   readonly place?: Place | undefined;
-  readonly change: string | { readonly sent: Json; readonly ran: Json | typeof OMIT };
+  readonly change: string | { readonly sent: Json; readonly ran: Mended };
   /** A fix that makes several changes gives its account with the first. */
   readonly account?: Account | undefined;
 }

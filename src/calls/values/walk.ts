@@ -1,34 +1,18 @@
 import { LimitError } from "../../base/limits.js";
 import { hasQuirk, type Quirk } from "../../base/profiles.js";
 import type { ToolDefinition, ToolEffect } from "../../base/tool.js";
-import { Digits, equal, isObject, type Json, type JsonObject, setOwn } from "../../json/value.js";
+import { Digits, isObject, type Json, type JsonObject, setOwn } from "../../json/value.js";
 import { meets } from "../../schema/bounds.js";
 import type { Checker } from "../../schema/checker.js";
-import { fieldName, isOptional, type Place } from "../../schema/place.js";
+import type { Place } from "../../schema/place.js";
 import { isUnknownKey } from "../../schema/problems.js";
 import { ARRAY, OBJECT, type Shape } from "../../schema/shape.js";
 import type { RepairSettings, ValueKind } from "../options.js";
 import { effectOf } from "../safety/effects.js";
+import { type Act, hasActed } from "./acts.js";
 import type { AliasTable } from "./aliases.js";
-import { type CallContext, type Fix, OMIT, type Repair, type Rule, type Site } from "./rule.js";
-
-type Mended = Json | typeof OMIT;
-
-/** The result of mending a value against one shape, before it is known whether that shape is the one to take. */
-interface Trial {
-  readonly value: Mended;
-  readonly valid: boolean;
-  readonly repairs: readonly Repair[];
-  readonly unknownKeys: number;
-  readonly omitsField: boolean;
-}
-
-/** A user's rule replaced a value. */
-interface Act {
-  readonly rule: Rule;
-  readonly site: Site;
-  readonly ran: Mended;
-}
+import { type CallContext, type Fix, type Mended, OMIT, type Repair, type Rule, type Site } from "./rule.js";
+import { cheapest, type Trial, Trials } from "./trials.js";
 
 const MAX_FIXES_PER_VALUE = 16;
 const NO_KEYS: readonly string[] = [];
@@ -50,7 +34,7 @@ export class Walk implements CallContext {
   #depth = 0;
   /** What users' rules did to the values that the walk is now inside. */
   readonly #acts: Act[] = [];
-  #trials: Map<Json, { shape: Shape; field: string; trial: Trial }[]> | undefined;
+  #trials: Trials | undefined;
   readonly #settings: RepairSettings;
   readonly #checker: Checker;
 
@@ -87,7 +71,7 @@ export class Walk implements CallContext {
   mend(sent: Json, shape: Shape, place?: Place, holder?: JsonObject): Mended {
     this.#checker.step();
     if (shape.isFree || (sent === null && shape.nullable)) return sent;
-    const known = this.#trials && this.#recall(sent, shape, place);
+    const known = this.#trials?.get(sent, shape, place);
     if (known) return this.#adopt(known);
     if (shape.branches) return this.#mendUnion(sent, shape, place, holder);
 
@@ -118,7 +102,7 @@ export class Walk implements CallContext {
     const site: Site = { value, shape, place, holder, keys, strays, call: this };
 
     for (const rule of this.#settings.rules[isMismatch ? "mismatch" : "match"][kind]) {
-      if (rule.on === "any" && this.#hasActed(rule, site)) continue;
+      if (rule.on === "any" && hasActed(this.#acts, rule, site)) continue;
       // The lists are sorted by the kind of value that each rule takes.
       const fix = (rule as Rule & { on: "any" }).fix(site);
       if (!fix) continue;
@@ -137,15 +121,6 @@ export class Walk implements CallContext {
       this.repairs.push({ rule: rule.id, advice: rule.advice, class: ruleClass, place: site.place, change, account });
       account = undefined;
     }
-  }
-
-  /** A user's rule is never fed its own output, even after another rule has wrapped that in a list or an object. */
-  #hasActed(rule: Rule, { value, place }: Site): boolean {
-    return this.#acts.some(({ rule: actor, site, ran }) => {
-      if (actor !== rule) return false;
-      const hadParts = Array.isArray(site.value) || isObject(site.value);
-      return site.place === place || !hadParts || agree(value, ran) || agree(value, site.value);
-    });
   }
 
   #mendChildren(value: Json, shape: Shape, place?: Place, holder?: JsonObject): Mended {
@@ -203,15 +178,13 @@ export class Walk implements CallContext {
       .map((branch) => this.#attempt(value, branch, place, holder))
       .filter((trial) => trial.valid);
     this.#checker.leave();
-    const cost = (trial: Trial): number => trial.repairs.length + 2 * trial.unknownKeys;
-    const least = Math.min(...trials.map(cost));
-    const [best, ...tied] = trials.filter((trial) => cost(trial) === least);
-    return best && tied.every((trial) => agree(trial.value, best.value)) ? this.#adopt(best) : value;
+    const best = cheapest(trials);
+    return best ? this.#adopt(best) : value;
   }
 
-  /** Mends without recording anything. Objects are remembered, or nested unions would take exponential time. */
+  /** Mends without recording anything. */
   #attempt(sent: Json, shape: Shape, place?: Place, holder?: JsonObject): Trial {
-    const known = this.#recall(sent, shape, place);
+    const known = this.#trials?.get(sent, shape, place);
     if (known) return known;
     const { repairs, unknownKeys, omitsField } = this;
     this.repairs = [];
@@ -229,17 +202,9 @@ export class Walk implements CallContext {
     this.repairs = repairs;
     this.unknownKeys = unknownKeys;
     this.omitsField = omitsField;
-    if (typeof sent === "object" && sent !== null) {
-      this.#trials ??= new Map();
-      const earlier = this.#trials.get(sent) ?? [];
-      earlier.push({ shape, field: fieldId(place), trial });
-      this.#trials.set(sent, earlier);
-    }
+    this.#trials ??= new Trials();
+    this.#trials.add(sent, shape, place, trial);
     return trial;
-  }
-
-  #recall(value: Json, shape: Shape, place?: Place): Trial | undefined {
-    return this.#trials?.get(value)?.find((entry) => entry.shape === shape && entry.field === fieldId(place))?.trial;
   }
 
   #adopt(trial: Trial): Mended {
@@ -249,8 +214,6 @@ export class Walk implements CallContext {
     return trial.value;
   }
 }
-
-const agree = (a: Mended, b: Mended): boolean => (a === OMIT || b === OMIT ? a === b : equal(a, b));
 
 function setOrOmit(object: JsonObject, key: string, value: Mended): void {
   if (value === OMIT) delete object[key];
@@ -268,9 +231,6 @@ function scalarKind(value: Json): ValueKind {
   if (typeof value === "string") return "string";
   return value instanceof Digits ? "digits" : "other";
 }
-
-/** What rules can read from a place. Two places with the same id get the same fixes, so they share a trial. */
-const fieldId = (place?: Place): string => `${typeof place?.key}${isOptional(place)}${fieldName(place)}`;
 
 function straysAmong(keys: readonly string[], shape: Shape): readonly string[] {
   if (keys.length === 0 || (shape.declared.size === 0 && shape.extraKeys !== "closed")) return NO_KEYS;
