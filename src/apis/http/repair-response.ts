@@ -25,7 +25,7 @@ export interface ResponseHandling {
   readonly request: Fields;
   newTurn(holds: HostNeeds["holds"]): Turn;
   /** `signal` also aborts when the client cancels the body. */
-  resend(reminder: string, signal: AbortSignal): Promise<Response>;
+  resend(signal: AbortSignal): Promise<Response>;
   readonly signal: AbortSignal | null | undefined;
   /** Sees each call and finish that the client gets. */
   onPart(part: Part): void;
@@ -81,8 +81,8 @@ async function streamed(
     signal,
     onCancel: client.cancel,
     newTurn: () => handling.newTurn(wire.needs.holds),
-    async resend(reminder) {
-      const response = await handling.resend(reminder, client.forRequest());
+    async resend() {
+      const response = await handling.resend(client.forRequest());
       if (kindOf(response, true) !== "stream") {
         const failure = failureOf(await readOnce(response));
         signal?.throwIfAborted();
@@ -107,8 +107,8 @@ async function whole(
   const exchange: Exchange<Completion> = {
     signal,
     newTurn: () => handling.newTurn("whole"),
-    async resend(reminder) {
-      const response = await handling.resend(reminder, client.forRequest());
+    async resend() {
+      const response = await handling.resend(client.forRequest());
       const again = completionIn(await readOnce(response), handling);
       signal?.throwIfAborted();
       last = again.failure ? last : again.body;

@@ -106,7 +106,7 @@ export class Wrapper {
           signal,
           onPart,
           newTurn: (holds) => pipeline.turn(view.request, { ...needs, holds, resender: "relay" }, undefined, attempts),
-          resend: (_reminder, stop) => send(body(), stop),
+          resend: (stop) => send(body(), stop),
         }),
     };
   }

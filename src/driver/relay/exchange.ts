@@ -9,7 +9,7 @@ export type Reply<Body> = { readonly body: Body; readonly failure?: undefined } 
 export interface Exchange<Body> {
   /** A driver for one choice of the response. */
   newTurn(): Turn;
-  /** Sends the request again, with a reminder at its end. It may throw. */
+  /** Sends the request again, and may throw. Only a host with no `Attempts` adds the reminder: a plan already has it. */
   resend(reminder: string): Promise<Reply<Body>>;
   readonly signal?: AbortSignal | null | undefined;
   /** The client has cancelled its stream, so a request that is on its way can be stopped. */
