@@ -29,8 +29,10 @@ const PACKAGES = { ai: "hosts/ai-sdk/", "@exodus/bytes/encoding-lite.js": "cli/"
 const MAY_USE_NODE = /^(?:node|cli|hosts\/(?:proxy|pi|dsh|claude-code))\//;
 
 const files = readdirSync(SOURCE, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith(".ts"));
+const matchesIn = (file, pattern) =>
+  [...readFileSync(join(SOURCE, file), "utf8").matchAll(pattern)].map(([, name]) => name);
 function importsOf(file, pattern) {
-  const names = [...readFileSync(join(SOURCE, file), "utf8").matchAll(pattern)].map(([, name]) => name);
+  const names = matchesIn(file, pattern);
   return names.map((name) => (name.startsWith(".") ? normalize(join(dirname(file), name)).replace(/js$/, "ts") : name));
 }
 const imports = new Map(files.map((file) => [file, importsOf(file, / from "([^"]+)";/g)]));
@@ -45,17 +47,24 @@ test("every file has a place, and imports run one way between folders", () => {
   expect(edges.filter(isUpward)).toEqual([]);
 });
 
-test("no files load each other in a ring, and in the pipeline not even their types form one", () => {
+test("no files import each other in a ring, not even for their types", () => {
   const rings = [];
   const done = new Set();
-  const next = (file) => (/^(?:events|request|driver|answers)\//.test(file) ? imports : loads).get(file) ?? [];
   const visit = (file, path) => {
     if (path.includes(file)) rings.push([...path.slice(path.indexOf(file)), file].join(" > "));
-    else if (!done.has(file)) for (const name of next(file)) visit(name, [...path, file]);
+    else if (!done.has(file)) for (const name of imports.get(file) ?? []) visit(name, [...path, file]);
     done.add(file);
   };
   for (const file of files) visit(file, []);
   expect(rings).toEqual([]);
+});
+
+test("no type's name is declared twice", () => {
+  const declaration =
+    /^\s*(?:export )?(?:declare |abstract )?(?:interface|type|class|enum) (\w+)(?=<| [={]| extends| implements)/gm;
+  const names = files.flatMap((file) => matchesIn(file, declaration));
+  expect(names).toEqual(expect.arrayContaining(["Json", "Verdict", "Turn"]));
+  expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
 });
 
 test("only the AI SDK's host and the command import a package, and the rest of the library no Node module", () => {

@@ -36,7 +36,7 @@ export interface ResultBlock extends Partial<DshResult> {
   readonly toolCallId: string;
 }
 
-export interface Message {
+export interface ModelMessage {
   readonly id?: string;
   readonly content: readonly (DshBlock | ResultBlock)[];
 }
@@ -44,7 +44,7 @@ export interface Message {
 export interface ModelRequest {
   readonly model: string;
   readonly provider?: string;
-  readonly messages?: readonly Message[];
+  readonly messages?: readonly ModelMessage[];
   readonly maxTokens?: number;
   readonly tools?: readonly { readonly name: string; readonly parameters: unknown }[];
   readonly sessionId?: string;

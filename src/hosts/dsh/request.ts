@@ -1,7 +1,7 @@
 import type { HostNeeds } from "../../driver/parts.js";
 import { type ItemPlace, type PastItem, stepsIn } from "../../request/history/past.js";
 import type { TurnRequest } from "../../request/request.js";
-import type { Message, ModelRequest } from "./host.js";
+import type { ModelMessage, ModelRequest } from "./host.js";
 
 export function needsOf({ sessionId }: ModelRequest): HostNeeds {
   return {
@@ -25,13 +25,13 @@ export function turnRequestOf({ model, provider, tools = [], messages = [], maxT
   };
 }
 
-function readHistory(messages: readonly Message[]): PastItem[] {
+function readHistory(messages: readonly ModelMessage[]): PastItem[] {
   return messages.flatMap(({ content }, message) =>
     content.flatMap((block, part) => readItem(block, { message, part })),
   );
 }
 
-function readItem(block: Message["content"][number], position: ItemPlace): PastItem[] {
+function readItem(block: ModelMessage["content"][number], position: ItemPlace): PastItem[] {
   if (block.type === "tool-call")
     return [{ type: "call", ...position, id: block.id, toolName: block.name, input: { text: block.arguments } }];
   if (block.type !== "tool-result") return [];
