@@ -1,10 +1,20 @@
 // Runs the code that docs/set-ups.md prints, through the real provider packages, against scripted servers.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { generateText, stepCountIs, streamText, tool } from "ai";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import {
+  generateText,
+  Output,
+  simulateStreamingMiddleware,
+  stepCountIs,
+  streamText,
+  tool,
+  wrapLanguageModel,
+} from "ai";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { scriptedFetch } from "../examples/support/scripted-server.js";
+import { toolRepair } from "../src/index.js";
 import { quietly } from "./gates/quiet.js";
 import { call, DONE, MODES } from "./support/agent.js";
 
@@ -107,4 +117,16 @@ describe.each(MODES)("in %s", (mode) => {
     expect(run.urls.map((url) => new URL(url).host)).toEqual(["api.groq.com", "openrouter.ai", "api.groq.com"]);
     expect(run.bodies[2].messages.at(-1).content).toContain("<repair_note>");
   });
+});
+
+test("simulateStreamingMiddleware cures a fault that shows only in a stream, as docs/troubleshooting.md says", async () => {
+  const answerWith = (middleware) => {
+    const { fetch } = scriptedFetch([{ text: '{"title":"Tides"}' }, { text: '{"title":"Seas","year":1999}' }], 5);
+    const provider = createOpenAICompatible({ name: "scripted", baseURL: "http://127.0.0.1/v1", fetch });
+    const model = wrapLanguageModel({ model: provider("any-model"), middleware });
+    const output = Output.object({ schema: z.object({ title: z.string(), year: z.number() }) });
+    return Promise.resolve(streamText({ model, output, prompt: "Go." }).output);
+  };
+  await expect(answerWith([toolRepair()])).rejects.toMatchObject({ name: "AI_NoObjectGeneratedError" });
+  expect(await answerWith([simulateStreamingMiddleware(), toolRepair()])).toEqual({ title: "Seas", year: 1999 });
 });
