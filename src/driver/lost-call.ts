@@ -49,7 +49,9 @@ function lostOnOpenStep(
   if (lost) return lost;
   // Under `phantomCalls: "off"`, a phantom call goes on as it came.
   if (finish === "tool-calls") return undefined;
-  if (isEmpty || (!isLong && ONLY_A_THOUGHT.test(shown))) return { cause: "lost-call", reminder: REMINDERS.empty };
+  // A thought that has gone out would spoil any JSON after it.
+  const isOnlyThought = !isLong && !request.jsonAnswer && ONLY_A_THOUGHT.test(shown);
+  if (isEmpty || isOnlyThought) return { cause: "lost-call", reminder: REMINDERS.empty };
   if (settings.askAgain !== "on-no-call" || request.jsonAnswer) return undefined;
   return { cause: "no-call", reminder: REMINDERS.noCall, mayBeWholeAnswer: true };
 }

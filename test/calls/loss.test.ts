@@ -118,6 +118,7 @@ const TABLE = {
       { calendarId: "a", eventId: "b", room: null },
     ],
     ["update_user", closed({ username: string, "phone?": string }), { username: "bob", phone: null }],
+    ["upsert_row", closed({ id: integer, "due?": string }), { id: 7, due: null }],
     ["set_config", closed({ key: string, "value?": string }), { key: "a", value: null }],
     beside("assignee", string, null, "set_assignee"),
     beside("dueDate", string, null, "update_due_date"),

@@ -1,4 +1,5 @@
 // Model-written answers of an agent whose tools have everyday names, under the default options.
+import { Output } from "ai";
 import { describe, expect, test } from "vitest";
 import { scanAndHold, scanEveryWay } from "../support/scan.js";
 import { converse, WAYS } from "../support/server.js";
@@ -71,5 +72,7 @@ describe.each(WAYS)("$via, $mode", (way) => {
     const thought = "<think>I need the file.</think>\n";
     expect((await converse(way, [{ text: thought }, READ, WORDS])).ran).toHaveLength(1);
     expect((await converse(way, [{ text: `${thought}No need.` }, READ])).requests).toHaveLength(1);
+    // The thought has gone out, so no JSON after it would parse.
+    expect((await converse(way, [{ text: thought }], { output: Output.json() })).requests).toHaveLength(1);
   });
 });

@@ -8,10 +8,10 @@ const DESTROYS = setOf(
   "delete del remove rm rmdir unlink drop destroy purge wipe erase truncate clear clean cleanup prune flush evict " +
     "kill terminate revoke reset cancel uninstall discard trash shred expunge nuke teardown",
 );
-const UPDATES = setOf("update set patch edit modify change");
+const UPDATES = setOf("update upsert set patch edit modify change");
 const CREATES = setOf("create add new insert post send register write save upload");
 const WRITES = setOf(
-  "put upsert append replace move rename copy mark apply merge push commit import sync submit " +
+  "put append replace move rename copy mark apply merge push commit import sync submit " +
     "run exec execute eval invoke call start stop restart deploy install publish approve archive close lock pay " +
     // A name that joins two verbs does more than the one that we know.
     "and or then",
