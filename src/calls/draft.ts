@@ -100,8 +100,8 @@ function draftCall(
   if (call.input.length + call.toolName.length > limits.inputLength) throw new LimitError("inputLength");
   const input = name.tail === "" ? call.input : inputWithTail(name, call.input, limits);
   if (input === undefined) return faultIn(tool, "syntax");
-  const target = { toolName: tool.name, shape: shapeOf(tool.inputSchema), maxDepth: limits.depth };
-  const reading = readArguments(input, { ...target, mayBeCut: request.cutOff === true });
+  const [shape, mayBeCut] = [shapeOf(tool.inputSchema), request.cutOff === true];
+  const reading = readArguments(input, { toolName: tool.name, shape, maxDepth: limits.depth, mayBeCut });
   if (typeof reading === "string") return withRepeatedKey(call, tool, settings) ?? faultIn(tool, reading);
   if (reading.values.some((value) => isHazardous(value, limits.depth))) return faultIn(tool, "forbidden-key");
 

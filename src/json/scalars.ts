@@ -50,7 +50,8 @@ export class ScalarReader extends Lexer {
 
   private sawBareBackslash = false;
   private sawRawBreak = false;
-  private sawEscapedControl = false;
+  /** The strings with escapes, as they were written. Few inputs have a raw line break, so few need them searched. */
+  private readonly escaped: string[] = [];
   private field: string | undefined;
 
   constructor(
@@ -68,7 +69,7 @@ export class ScalarReader extends Lexer {
 
   /** Raw line breaks show that text was not escaped, so a `\n` beside them may be source code. */
   get mixesEscapes(): boolean {
-    return this.sawRawBreak && this.sawEscapedControl;
+    return this.sawRawBreak && this.escaped.some((raw) => ESCAPED_CONTROL.test(raw));
   }
 
   /** What was read is only the likely meaning. A comment, for one, may limit a call or take it back. */
@@ -174,7 +175,7 @@ export class ScalarReader extends Lexer {
     const field = this.field?.slice(-16) ?? "";
     const decoded: Decoded | undefined =
       typeof strict === "string" ? { text: strict } : decodeString(raw, { python, field, pathsAreLiteral });
-    this.sawEscapedControl ||= decoded?.liberty !== "windows-path" && ESCAPED_CONTROL.test(raw);
+    if (decoded?.liberty !== "windows-path") this.escaped.push(raw);
     return decoded;
   }
 

@@ -41,7 +41,9 @@ export function checkLoss(call: RepairedCall, { toolEffects }: RepairSettings): 
   if (bareWords.length > 0 && !areOptions(bareWords, ran, shapeOf(tool.inputSchema))) {
     return { ...secondReading(tool, "Put double quotes round every string."), effect };
   }
-  const drops = repairs.flatMap((repair) => (repair.class === "drops" ? (repair.account?.drops ?? []) : []));
+  const drops: Dropped[] = [];
+  for (const repair of repairs)
+    if (repair.class === "drops") for (const drop of repair.account?.drops ?? []) drops.push(drop);
   const stopped = drops.length > 0 ? stoppedDrops(drops, call, effect) : drops;
   return stopped.length > 0 ? { ...dropDecline(tool, stopped), effect } : undefined;
 }

@@ -1,7 +1,7 @@
 import { LimitError } from "../../base/limits.js";
 import { hasQuirk, type Quirk } from "../../base/profiles.js";
 import type { ToolDefinition, ToolEffect } from "../../base/tool.js";
-import { Digits, isObject, type Json, type JsonObject, setOwn } from "../../json/value.js";
+import { Digits, isObject, type Json, type JsonObject, setOwn, without } from "../../json/value.js";
 import { meets } from "../../schema/bounds.js";
 import type { Checker } from "../../schema/checker.js";
 import type { Place } from "../../schema/place.js";
@@ -150,7 +150,7 @@ export class Walk implements CallContext {
   #mendFields(object: JsonObject, shape: Shape, parent?: Place, holder?: JsonObject, settled?: JsonObject): Mended {
     let result = object;
     let unknownKeys = 0;
-    let hasDropped = false;
+    const dropped: string[] = [];
     for (const key of Object.keys(object)) {
       const sent = object[key] ?? null;
       const isUnknown = isUnknownKey(shape, key, sent);
@@ -159,9 +159,12 @@ export class Walk implements CallContext {
       const value = this.mend(sent, shape.field(key), { parent, key, within: shape }, object);
       if (value === sent) continue;
       if (result === object) result = { ...object };
-      hasDropped ||= value === OMIT;
-      setOrOmit(result, key, value);
+      if (value === OMIT) dropped.push(key);
+      else setOwn(result, key, value);
     }
+    // `delete` would make the object slow to read and to write out.
+    const hasDropped = dropped.length > 0;
+    if (hasDropped) result = without(result, dropped);
     // A dropped placeholder frees its field for an alias.
     const freed = hasDropped && unknownKeys > 0 ? this.#applyFixes(result, shape, parent, holder) : result;
     if (freed !== result && isObject(freed)) return this.#mendFields(freed, shape, parent, holder, result);
@@ -213,11 +216,6 @@ export class Walk implements CallContext {
     this.omitsField ||= trial.omitsField;
     return trial.value;
   }
-}
-
-function setOrOmit(object: JsonObject, key: string, value: Mended): void {
-  if (value === OMIT) delete object[key];
-  else setOwn(object, key, value);
 }
 
 function lacksField(object: JsonObject, { declared }: Shape): boolean {
