@@ -23,13 +23,13 @@ const inputSchema = closed(
   },
   ["path"],
 );
-// The tool that is called comes last.
+// The tool that is called comes last. Its name must not say that it updates, or its one null would be taken as meant.
 const tools = Array.from({ length: 100 }, (_, at) => ({
-  name: at === 99 ? "edit" : `tool_${at}`,
+  name: at === 99 ? "replace" : `tool_${at}`,
   inputSchema: { ...inputSchema },
 }));
 const repair = createCallRepair();
-const check = (input: string) => repair({ toolName: "edit", input }, { tools, modelId: "qwen3-coder" });
+const check = (input: string) => repair({ toolName: "replace", input }, { tools, modelId: "qwen3-coder" });
 
 const edit = (at: number): object => ({
   oldText: `export function step${at}(input: string) {\n  return input.trim();\n}`,

@@ -36,9 +36,7 @@ export function isEmpty(value: Json | undefined): boolean {
 
 export function without(object: JsonObject, keys: Iterable<string>): JsonObject {
   const dropped = new Set(keys);
-  const kept: JsonObject = {};
-  for (const key of Object.keys(object)) if (!dropped.has(key)) setOwn(kept, key, object[key] as Json);
-  return kept;
+  return Object.fromEntries(Object.entries(object).filter(([key]) => !dropped.has(key)));
 }
 
 /** Maps a list, and returns the same list when no item changed. */
