@@ -57,9 +57,14 @@ export function callsInside(call: ToolCall, { disabled, limits }: RepairSettings
   return inner;
 }
 
-/** One draft, or one for each call inside a wrapper. */
-export function draftCalls(call: ToolCall, request: CallRequest, settings: RepairSettings): Draft[] | Decline {
-  const name = offeredTool(call.toolName, request, settings);
+/** One draft, or one for each call inside a wrapper. `named` is the tool that has exactly the call's name, if one has. */
+export function draftCalls(
+  call: ToolCall,
+  named: ToolDefinition | undefined,
+  request: CallRequest,
+  settings: RepairSettings,
+): Draft[] | Decline {
+  const name = named ? { tool: named, tail: "" } : offeredTool(call.toolName, request, settings);
   if (!("error" in name)) {
     const draft = draftCall(call, name, request, settings);
     return "error" in draft ? draft : [draft];

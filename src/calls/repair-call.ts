@@ -32,7 +32,7 @@ export function examine(job: CallJob): Examination {
   try {
     const tool = toolCalled(call.toolName, request.tools);
     if (tool && isClean(job, tool)) return only(unchanged({ toolName: tool.name, input: call.input }, "clean"));
-    const drafts = draftCalls(call, request, settings);
+    const drafts = draftCalls(call, tool, request, settings);
     return Array.isArray(drafts) ? fixDrafts(job, drafts) : only(declined(job, drafts));
   } catch (error) {
     return only(pastLimit(job, error));

@@ -17,6 +17,8 @@ export type Liberty =
 export interface Decoded {
   readonly text: string;
   readonly liberty?: Liberty;
+  /** `JSON.parse` took it, so it has no raw control character. */
+  readonly isJson?: boolean;
 }
 
 const SIMPLE: Record<string, string> = { n: "\n", t: "\t", r: "\r", b: "\b", f: "\f", "/": "/", "\\": "\\", '"': '"' };

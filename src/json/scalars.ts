@@ -156,8 +156,8 @@ export class ScalarReader extends Lexer {
 
   private decode(raw: string, opener: string): string | undefined {
     if (opener !== '"') this.liberties.add("quotes");
-    const decoded = raw.includes("\\") ? this.unescape(raw, opener) : { text: raw };
-    if (CONTROL.test(raw)) {
+    const decoded: Decoded | undefined = raw.includes("\\") ? this.unescape(raw, opener) : { text: raw };
+    if (!decoded?.isJson && CONTROL.test(raw)) {
       this.liberties.add("control-character");
       this.sawRawBreak ||= raw.includes("\n");
     }
@@ -174,7 +174,9 @@ export class ScalarReader extends Lexer {
     const strict = mayBeJson ? parseStrict(this.text.slice(this.pos - raw.length - 2, this.pos)) : undefined;
     const field = this.field?.slice(-16) ?? "";
     const decoded: Decoded | undefined =
-      typeof strict === "string" ? { text: strict } : decodeString(raw, { python, field, pathsAreLiteral });
+      typeof strict === "string"
+        ? { text: strict, isJson: true }
+        : decodeString(raw, { python, field, pathsAreLiteral });
     if (decoded?.liberty !== "windows-path") this.escaped.push(raw);
     return decoded;
   }

@@ -25,8 +25,9 @@ export function isOptional(place: Place | undefined): boolean {
 }
 
 export function pathText(keys: readonly (string | number)[]): string {
-  const text = keys.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
-  return text.replace(/^\./, "");
+  let text = "";
+  for (const [at, key] of keys.entries()) text += typeof key === "number" ? `[${key}]` : `${at > 0 ? "." : ""}${key}`;
+  return text;
 }
 
 /** A path for events. Indexes are left out, and so are keys that the model made up and that may be data. */

@@ -1,7 +1,7 @@
 import { LimitError } from "../../base/limits.js";
 import { hasQuirk, type Quirk } from "../../base/profiles.js";
 import type { ToolDefinition, ToolEffect } from "../../base/tool.js";
-import { Digits, isObject, type Json, type JsonObject, setOwn, without } from "../../json/value.js";
+import { Digits, isObject, type Json, type JsonObject, setOwn } from "../../json/value.js";
 import { meets } from "../../schema/bounds.js";
 import type { Checker } from "../../schema/checker.js";
 import type { Place } from "../../schema/place.js";
@@ -148,25 +148,20 @@ export class Walk implements CallContext {
 
   /** On a second pass over an object, `settled` holds the fields that the first has mended. */
   #mendFields(object: JsonObject, shape: Shape, parent?: Place, holder?: JsonObject, settled?: JsonObject): Mended {
-    let result = object;
+    let changes: Map<string, Mended> | undefined;
     let unknownKeys = 0;
-    const dropped: string[] = [];
     for (const key of Object.keys(object)) {
       const sent = object[key] ?? null;
       const isUnknown = isUnknownKey(shape, key, sent);
       if (isUnknown) unknownKeys++;
       if (isUnknown || settled?.[key] === sent) continue;
       const value = this.mend(sent, shape.field(key), { parent, key, within: shape }, object);
-      if (value === sent) continue;
-      if (result === object) result = { ...object };
-      if (value === OMIT) dropped.push(key);
-      else setOwn(result, key, value);
+      if (value !== sent) changes = (changes ?? new Map()).set(key, value);
     }
-    // `delete` would make the object slow to read and to write out.
-    const hasDropped = dropped.length > 0;
-    if (hasDropped) result = without(result, dropped);
+    const result = changes ? withChanges(object, changes) : object;
     // A dropped placeholder frees its field for an alias.
-    const freed = hasDropped && unknownKeys > 0 ? this.#applyFixes(result, shape, parent, holder) : result;
+    const mayBeFreed = unknownKeys > 0 && changes && [...changes.values()].includes(OMIT);
+    const freed = mayBeFreed ? this.#applyFixes(result, shape, parent, holder) : result;
     if (freed !== result && isObject(freed)) return this.#mendFields(freed, shape, parent, holder, result);
     this.unknownKeys += unknownKeys;
     return freed;
@@ -216,6 +211,16 @@ export class Walk implements CallContext {
     this.omitsField ||= trial.omitsField;
     return trial.value;
   }
+}
+
+/** Built anew, since `delete` would leave an object that is slow to read and to write out. */
+function withChanges(object: JsonObject, changes: ReadonlyMap<string, Mended>): JsonObject {
+  const result: JsonObject = {};
+  for (const key of Object.keys(object)) {
+    const value = changes.has(key) ? changes.get(key) : object[key];
+    if (value !== OMIT) setOwn(result, key, value as Json);
+  }
+  return result;
 }
 
 function lacksField(object: JsonObject, { declared }: Shape): boolean {
