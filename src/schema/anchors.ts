@@ -1,5 +1,5 @@
 import { isRecord, mapChanged } from "../json/value.js";
-import { textIn } from "./keywords.js";
+import { mapValues, textIn } from "./keywords.js";
 import { regexTokens } from "./pattern.js";
 import type { Keywords } from "./types.js";
 
@@ -54,10 +54,6 @@ function loosened(stripped: Keywords, original: Keywords, strip: (schema: unknow
 }
 
 /** The same object when no value changed. */
-function mapValues(object: Keywords, change: (value: unknown, key: string) => unknown): Keywords {
-  const entries = Object.entries(object).map(([key, value]) => [key, change(value, key)] as const);
-  return entries.every(([key, value]) => value === object[key]) ? object : Object.fromEntries(entries);
-}
 
 /** A `^` or `$` that is escaped or in a class is no anchor, and stays. */
 function unanchored(pattern: string): string {

@@ -11,6 +11,12 @@ export const textIn = (value: unknown): string => (typeof value === "string" ? v
 export const listIn = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
 export const namesIn = (value: unknown): string[] => listIn(value).filter((name) => typeof name === "string");
 
+/** Maps an object's values, and returns the same object when none changed. */
+export function mapValues(object: Keywords, change: (value: unknown, key: string) => unknown): Keywords {
+  const entries = Object.entries(object).map(([key, value]) => [key, change(value, key)] as const);
+  return entries.every(([key, value]) => value === object[key]) ? object : Object.fromEntries(entries);
+}
+
 export function typesIn(part: Keywords): number {
   // zod-to-json-schema writes `undefined` as "not anything".
   if (isRecord(part.not) && Object.keys(part.not).length === 0) return 0;

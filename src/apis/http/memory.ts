@@ -5,7 +5,7 @@ import { type CallEnd, NewBlock } from "../../driver/parts.js";
 import type { RepairRecord } from "../../events/record.js";
 import { bindsThinking } from "../../request/claude.js";
 import type { Recall } from "../../request/history/edits.js";
-import { inputText, type PastCall, type Step } from "../../request/history/past.js";
+import { inputText, type PastCall, responseOf, type Step } from "../../request/history/past.js";
 import { isNumberedId } from "../../request/ids.js";
 import { markIn } from "../../request/refusal.js";
 import type { TurnRequest } from "../../request/request.js";
@@ -159,8 +159,8 @@ class ConversationMemory implements RequestMemory {
 
   private factsInPlaceOf(call: PastCall): CallFacts[] {
     const steps = this.conversation.request.steps?.() ?? [];
-    this.ranks ??= new Map(steps.map(({ call: one }) => [one, this.nextRank(startOf(one), one.id)]));
-    const rivals = this.store.get("place", this.place(startOf(call), call.id, this.ranks.get(call) ?? 0)) ?? [];
+    this.ranks ??= new Map(steps.map(({ call: one }) => [one, this.nextRank(responseOf(one), one.id)]));
+    const rivals = this.store.get("place", this.place(responseOf(call), call.id, this.ranks.get(call) ?? 0)) ?? [];
     return rivals.length > MAX_RIVALS ? [] : factsThatFit(rivals, call);
   }
 
@@ -182,11 +182,6 @@ class ConversationMemory implements RequestMemory {
   private place(message: number, id: string, rank: number): string {
     return `${this.digestBefore(message)} ${rank} ${id}`;
   }
-}
-
-/** The first message of the response that a call came in. */
-function startOf({ turnStart, message }: PastCall): number {
-  return turnStart ?? message;
 }
 
 function ifShort(text: string | undefined): string | undefined {

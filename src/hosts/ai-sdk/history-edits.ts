@@ -1,16 +1,11 @@
 // How the SDK writes its messages.
+
 import { isRecord, mapChanged, parseStrict } from "../../json/value.js";
-import {
-  type HostFields,
-  isBlank,
-  isTextPart,
-  joinContents,
-  partsOf,
-  withText,
-} from "../../request/history/content.js";
+import { type HostFields, isBlank, isTextPart, joinContents, withText } from "../../request/history/content.js";
 import { type Demanded, History, type HistoryFormat, type Speaker } from "../../request/history/history.js";
 import { type Edit, type MessageEdits, WHOLE } from "../../request/history/past.js";
 import { PLACEHOLDER_SIGNATURE } from "../../request/signature.js";
+import { listIn } from "../../schema/keywords.js";
 import { optionsOf, outputText, readItems } from "./history.js";
 
 /** `builtIn` names the tools that a provider defines. */
@@ -52,7 +47,7 @@ function edit(message: HostFields, edits: MessageEdits): HostFields[] {
     else if (message.role === "tool") words.push({ role: "user", content: [...text, ...filesIn(part.output)] });
     else content = joinContents(content, text, "\n");
   }
-  return partsOf(content).length > 0 ? [{ ...message, content }, ...words] : words;
+  return listIn(content).length > 0 ? [{ ...message, content }, ...words] : words;
 }
 
 function editPart(part: HostFields, edit: Edit | undefined): HostFields {
@@ -76,7 +71,7 @@ function editOutput(output: HostFields, { text, note, reminder }: Edit): HostFie
 
 /** The pictures and files of a result, as parts of a user's message. Each version of the SDK has its own names for them. */
 function filesIn(output: unknown): HostFields[] {
-  const items = isRecord(output) && output.type === "content" ? partsOf(output.value).filter(isRecord) : [];
+  const items = isRecord(output) && output.type === "content" ? listIn(output.value).filter(isRecord) : [];
   return items.flatMap(({ type, url, ...file }) => {
     const data = file.data ?? (typeof url === "string" ? new URL(url) : undefined);
     const mediaType = file.mediaType ?? (type === "image-url" ? "image/*" : "application/octet-stream");
@@ -85,7 +80,7 @@ function filesIn(output: unknown): HostFields[] {
 }
 
 function supply(message: HostFields, demanded: Demanded): HostFields {
-  const parts = partsOf(message.content).filter(isRecord);
+  const parts = listIn(message.content).filter(isRecord);
   const firstCall = parts.findIndex(({ type }) => type === "tool-call");
   if (demanded === "reasoning") {
     const hasReasoning = parts.some(({ type, text }) => type === "reasoning" && text !== "");

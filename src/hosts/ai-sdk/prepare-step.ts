@@ -1,8 +1,9 @@
 // What an application does to its own messages, before any middleware sees them.
+
 import { isRecord } from "../../json/value.js";
-import { partsOf } from "../../request/history/content.js";
 import { planEdits } from "../../request/history/edits.js";
 import { UNKNOWN_OUTCOME } from "../../request/history/unpaired.js";
+import { listIn } from "../../schema/keywords.js";
 import { errorResult, sdkHistory } from "./history-edits.js";
 
 /**
@@ -42,7 +43,7 @@ function awaitingApproval(messages: readonly unknown[]): Set<unknown> {
   const ids = new Set<unknown>();
   for (const message of messages.filter(isRecord)) {
     if (message.role === "user") ids.clear();
-    for (const part of partsOf(message.content).filter(isRecord)) {
+    for (const part of listIn(message.content).filter(isRecord)) {
       if (part.type === "tool-approval-request") ids.add(part.toolCallId);
     }
   }

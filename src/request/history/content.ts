@@ -1,5 +1,7 @@
 // The content of a message or a result. On every host it is a string, or a list of parts of which some are text.
+
 import { isRecord } from "../../json/value.js";
+import { listIn } from "../../schema/keywords.js";
 
 /** A message or a part in its host's own shape. Fields that we don't know are carried along. */
 export type HostFields = Readonly<Record<string, unknown>>;
@@ -8,13 +10,9 @@ export function isTextPart(part: unknown): part is HostFields & { readonly text:
   return isRecord(part) && typeof part.text === "string" && String(part.type).endsWith("text");
 }
 
-export function partsOf(content: unknown): readonly unknown[] {
-  return Array.isArray(content) ? content : [];
-}
-
 export function textIn(content: unknown): string {
   if (typeof content === "string") return content;
-  return partsOf(content)
+  return listIn(content)
     .filter(isTextPart)
     .map(({ text }) => text)
     .join("\n");
@@ -22,7 +20,7 @@ export function textIn(content: unknown): string {
 
 /** Whether content holds nothing but white space. */
 export function isBlank(content: unknown): boolean {
-  return partsOf(content).every(isTextPart) && !/\S/.test(textIn(content));
+  return listIn(content).every(isTextPart) && !/\S/.test(textIn(content));
 }
 
 /**

@@ -1,7 +1,9 @@
 // A model that makes the same calls and gets the same results, round after round.
+
 import { tagged } from "../../events/record.js";
 import { parseStrict } from "../../json/value.js";
-import { isTextPart, partsOf } from "./content.js";
+import { listIn } from "../../schema/keywords.js";
+import { isTextPart } from "./content.js";
 import type { History } from "./history.js";
 import { byResponse, Edits, type PastCall, type PastResult, type Step } from "./past.js";
 import { isSameData, isSameSet, RoundCounter } from "./rounds.js";
@@ -81,7 +83,7 @@ function isSameInput({ input }: PastCall, { input: other }: PastCall): boolean {
 /** A screenshot that changes is no loop, although the text beside it stays the same. */
 function isSameResult(result: PastResult, other: PastResult): boolean {
   const pictures = ({ content, takes }: PastResult): unknown =>
-    takes === "any-text" ? [] : partsOf(content).filter((part) => !isTextPart(part));
+    takes === "any-text" ? [] : listIn(content).filter((part) => !isTextPart(part));
   return ownText(result) === ownText(other) && isSameData(pictures(result), pictures(other));
 }
 

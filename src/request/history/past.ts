@@ -122,7 +122,8 @@ export function byResponse(steps: readonly Step[]): Step[][] {
   return responses;
 }
 
-function responseOf({ turnStart, message }: PastCall): number {
+/** The first message of the response that a call came in. */
+export function responseOf({ turnStart, message }: PastCall): number {
   return turnStart ?? message;
 }
 

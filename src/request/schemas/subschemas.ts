@@ -1,6 +1,8 @@
 // The one place that knows which keywords hold schemas. A field's name and a value under `default`, `enum`, `const`
 // or `examples` are never visited, so they are never taken for keywords.
+
 import { isRecord, mapChanged } from "../../json/value.js";
+import { mapValues } from "../../schema/keywords.js";
 import type { Keywords } from "../../schema/types.js";
 import { describeInstead, matching } from "./edits.js";
 
@@ -38,9 +40,4 @@ export function oneOfAsAnyOf(node: Keywords): Keywords {
   const { oneOf, ...rest } = node;
   if (!oneOf) return node;
   return node.anyOf ? describeInstead(node, ["oneOf"]) : { ...rest, anyOf: oneOf };
-}
-
-function mapValues(object: Keywords, change: (value: unknown, key: string) => unknown): Keywords {
-  const entries = Object.entries(object).map(([key, value]) => [key, change(value, key)] as const);
-  return entries.every(([key, value]) => value === object[key]) ? object : Object.fromEntries(entries);
 }
