@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { expect } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/base/limits.js";
+import { SkippedCalls } from "../../src/cli/explain/skipped-calls.js";
 import { createCallRepair, createScanner } from "../../src/core.js";
 import { grammarSet } from "../../src/text/grammars/grammar-set.js";
 import { HeldReply } from "../../src/text/held-reply.js";
@@ -30,7 +31,7 @@ export function scan(chunks, options = {}) {
 export function scanInFull(chunks, { unmarked = true, explains = false, hasNativeCall = false } = {}) {
   const scanner = new Scanner(grammarSet(undefined), offeredTools(TOOLS), DEFAULT_LIMITS, {
     unmarked: unmarked ? "message" : undefined,
-    explains,
+    explainer: explains ? SkippedCalls : undefined,
   });
   const shown = chunks.map((chunk) => scanner.push(chunk)).join("") + scanner.flush();
   if (hasNativeCall) scanner.sawNativeCall();

@@ -6,6 +6,7 @@ import { grammarSet } from "../../text/grammars/grammar-set.js";
 import { offeredTools } from "../../text/offered-tools.js";
 import type { PassedOver } from "../../text/scanner/passed-over.js";
 import { Scanner } from "../../text/scanner/scanner.js";
+import { SkippedCalls } from "./skipped-calls.js";
 
 /** Why something in a reply does not run. */
 export interface Reason {
@@ -66,7 +67,7 @@ export function reasonsInText(
   const offered = offeredTools(tools, repair.nameAliases, repair.toolEffects);
   const scanner = new Scanner(grammarSet(options.grammars), offered, repair.limits, {
     unmarked: "message",
-    explains: true,
+    explainer: SkippedCalls,
   });
   scanner.push(text);
   const { passedOver } = scanner.end();

@@ -10,16 +10,23 @@ import { MarkupFinder, type Stray } from "./markup-finder.js";
 import { MOST_PASSED_OVER, type PassedOver } from "./passed-over.js";
 import { Recorder, type UnreadMarkup } from "./recorder.js";
 import { firstTag, UNMISTAKABLE } from "./signs.js";
-import { SkippedCalls, unknownUnmarked } from "./skipped-calls.js";
 import { fateOfMarkers } from "./stray-markers.js";
 import { type Surroundings, surroundingsOf } from "./surroundings.js";
 import { UndecidedText } from "./undecided-text.js";
+import { unknownUnmarked } from "./unknown-unmarked.js";
+
+/** Reads the calls that the scan has no need to: those that are quoted, in mid-line or among text. */
+export interface Explainer {
+  readonly found: readonly PassedOver[];
+  /** Looks at a place that the scan takes for prose. `offset` is its place in the message. */
+  look(source: ScanSource, pos: number, offset: number): void;
+}
 
 export interface ScanSettings {
   /** Where to look for calls with no marker. `anywhere` also finds unknown formats, and needs a `reply`. */
   readonly unmarked?: "message" | "anywhere" | undefined;
-  /** Hold all the text, and also report calls that are quoted, in mid-line or among text. */
-  readonly explains?: boolean;
+  /** With one, all the text is held, and every call that stays in it is reported. */
+  readonly explainer?: (new (grammars: GrammarSet, finder: MarkupFinder, prose: Prose) => Explainer) | undefined;
   /** Is given the text in order, with the markup that the scanner takes out. */
   readonly reply?: HeldReply;
 }
@@ -46,7 +53,7 @@ export class Scanner {
   private readonly found = new FoundMarkup();
   private readonly finder: MarkupFinder;
   private readonly recorder: Recorder;
-  private readonly skipped: SkippedCalls | undefined;
+  private readonly skipped: Explainer | undefined;
   /** Characters pushed so far. */
   private length = 0;
   private hasNativeCall = false;
@@ -60,11 +67,11 @@ export class Scanner {
     private readonly limits: Limits,
     private readonly settings: ScanSettings = {},
   ) {
-    const { unmarked, explains = false, reply } = settings;
+    const { unmarked, explainer, reply } = settings;
     const lostCalls = unmarked === "anywhere" ? new LostCallFinder(grammars, this.prose, offered) : undefined;
     this.finder = new MarkupFinder(grammars, this.prose, unmarked !== undefined, lostCalls);
-    this.recorder = new Recorder(this.found, this.prose, explains, reply);
-    this.skipped = explains ? new SkippedCalls(grammars, this.finder, this.prose) : undefined;
+    this.recorder = new Recorder(this.found, this.prose, explainer !== undefined, reply);
+    this.skipped = explainer && new explainer(grammars, this.finder, this.prose);
   }
 
   /** Returns the text that can be shown now. */
