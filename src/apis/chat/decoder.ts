@@ -1,5 +1,6 @@
 import type { FinishPart, Part } from "../../driver/parts.js";
 import { isRecord } from "../../json/value.js";
+import { DELTAS_PER_PATTERN, deltaPattern } from "../http/delta-pattern.js";
 import { type Fields, fieldsOf, listOf, parseFields, stringOf, textOf } from "../http/fields.js";
 import type { SseEvent } from "../http/sse.js";
 import type { EventDecoder, Frame } from "../http/wire.js";
@@ -50,13 +51,26 @@ export class ChatDecoder implements EventDecoder {
   private finishing: Finishing | undefined;
   private usage: unknown;
   private isOver = false;
+  /** How many chunks of nothing but text have been parsed since any other, and the pattern of one of them. */
+  private deltas = 0;
+  private pattern: RegExp | undefined;
 
   constructor(private readonly head: ChatFrame["head"]) {}
 
   push(event: SseEvent): readonly Part[] {
     const frame: ChatFrame = { raw: event.raw, event, head: this.head };
     if (this.isOver) return [{ type: "other", frame }];
+    const text = this.pattern?.exec(event.data)?.groups?.text;
+    if (text) return [{ type: "text", block: ONLY_TEXT, text, frame, choice: undefined }];
     const chunk = parseFields(event.data);
+    const parts = this.decode(chunk, frame);
+    if (!isOnlyText(chunk, parts, frame)) [this.pattern, this.deltas] = [undefined, 0];
+    else if (++this.deltas % DELTAS_PER_PATTERN === 0) this.pattern = deltaPattern(event.data, "content");
+    return parts;
+  }
+
+  private decode(chunk: Fields | undefined, frame: ChatFrame): Part[] {
+    const { event } = frame;
     if (chunk?.usage) this.usage = chunk.usage;
     // Clients stop reading at an error, so it ends the response.
     if (chunk ? chunk.error : event.data.trim() === "[DONE]") return this.close(frame, chunk);
@@ -170,6 +184,14 @@ function restOf(delta: Fields, origin: ChoiceInFrame): Part {
 function linked(parts: Part[], frame: ChatFrame): Part[] {
   if (parts.length > 1) frame.parts = parts.filter((part) => part.frame === frame);
   return parts;
+}
+
+/** Whether a chunk gave text for the first choice, and told the decoder nothing else. */
+function isOnlyText(chunk: Fields | undefined, parts: readonly Part[], frame: ChatFrame): boolean {
+  const [part] = parts;
+  const choices = listOf(chunk?.choices);
+  if (parts.length !== 1 || part?.type !== "text" || part.choice !== undefined || choices.length !== 1) return false;
+  return !chunk?.usage && !frame.hasRole && listOf(fieldsOf(fieldsOf(choices[0]).delta).tool_calls).length === 0;
 }
 
 function hasUnread(fields: Fields, read: ReadonlySet<string>): boolean {

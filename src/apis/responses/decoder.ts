@@ -1,5 +1,6 @@
 import type { FinishPart, Part } from "../../driver/parts.js";
 import { isRecord, type Json, plain } from "../../json/value.js";
+import { DELTAS_PER_PATTERN } from "../http/delta-pattern.js";
 import { type Fields, fieldsOf, listOf, parseFields, stringOf, withDigits } from "../http/fields.js";
 import type { SseEvent } from "../http/sse.js";
 import type { EventDecoder } from "../http/wire.js";
@@ -17,7 +18,6 @@ const ENDINGS = new Map([
   ["response.failed", "failed"],
   ["response.cancelled", "cancelled"],
 ]);
-const DELTAS_PER_FORM = 32;
 const NO_FIELDS: Fields = {};
 const NO_EVENT: SseEvent = { raw: "", data: "" };
 
@@ -99,8 +99,7 @@ export class ResponsesDecoder implements EventDecoder {
   private textDelta(event: Fields, frame: EventFrame): Part[] {
     const parts = this.inItem(event, frame);
     const isOfOpenText = parts.at(-1)?.type === "text" && frame.item !== undefined;
-    // Only a long text is worth a form, and a server whose deltas fit none must not cost one for each.
-    if (isOfOpenText && ++this.deltas % DELTAS_PER_FORM === 0) this.form = DeltaForm.of(frame);
+    if (isOfOpenText && ++this.deltas % DELTAS_PER_PATTERN === 0) this.form = DeltaForm.of(frame);
     return parts;
   }
 
