@@ -190,11 +190,11 @@ describe.each(WAYS)("$via, $mode", (way) => {
       expect(ran.map(([name]) => name)).toEqual(["github__create_issue"]);
     });
 
-    test("has its call in text removed on a last step with no tools", async () => {
+    test("has its call in text replaced by an answer on a last step with no tools", async () => {
       vi.spyOn(console, "warn").mockImplementation(() => {});
       vi.spyOn(process, "emitWarning").mockImplementation(() => {});
-      const last = { text: 'Done.<tool_call>{"name":"create_issue","arguments":{"title":"U"}}</tool_call>' };
-      const { ran, text, events } = await converse(way, [create("create_issue"), last], {
+      const last = { text: '<tool_call>{"name":"create_issue","arguments":{"title":"U"}}</tool_call>' };
+      const { ran, text, events } = await converse(way, [create("create_issue"), last, DONE], {
         schemas,
         options: RECOVER,
         prepareStep: only([]),
@@ -202,7 +202,7 @@ describe.each(WAYS)("$via, $mode", (way) => {
       expect({ ran: ran.length, text, events }).toMatchObject({
         ran: 1,
         text: "Done.",
-        events: [{ reason: "tool-choice" }],
+        events: [{ reason: "tool-choice" }, { outcome: "asked", result: "answer" }],
       });
     });
   });

@@ -49,7 +49,7 @@ test("only what may be a marker is held, until the moment it isn't", async () =>
   expect(await send(delta(`. ${CALL} Then`))).toEqual([delta(". ")]);
 });
 
-test.each(['{"users": [1,', '{"name": "Ada",', "[1, 2", "Reading ", "<div>"])(
+test.each(['{"users": [1,', '{"name": "Ada",', "[1, 2", "Reading ", "<div>A"])(
   "a message that starts %j is not held",
   async (text) => {
     expect(await (await openStream()).send(START, delta(text))).toEqual([START, delta(text)]);
