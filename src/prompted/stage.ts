@@ -1,5 +1,6 @@
 // The replies of a model whose tools stand in its prompt.
 import type { ToolCall } from "../base/tool.js";
+import { effectOf } from "../calls/safety/effects.js";
 import type { Asking } from "../calls/validator/question.js";
 import type { Outgoing } from "../driver/parts.js";
 import type { CallStage, Outcome, StageResult, Stages, TextStage, TurnContext } from "../driver/stage.js";
@@ -9,11 +10,14 @@ import { REMINDER } from "../request/prompted/wording.js";
 import { allowsCalls, type PromptedTry } from "../request/request.js";
 import { shapeOf } from "../schema/shape.js";
 import { callsIn, soleField } from "./envelope.js";
+import { firstGuess } from "./guesses.js";
 import { EnvelopeWatcher, hasOpener } from "./watcher.js";
 
 const GRAMMAR = "prompted";
 const HAS_CALL_KEY = /\b(?:tool|name|arguments)["']?\s{0,8}:/;
 const OPENS_ANSWER = /^\W{0,8}(?:json\W{1,8})?answer"\s{0,8}:/;
+const WAS_A_GUESS =
+  "The model wrote a call before it had seen the result of a read, with a value that is nowhere in the conversation. That call and those after it did not run.";
 const DID_NOT_RUN = "The model's reply was not a sound envelope of calls and nothing else, so nothing in it ran.";
 
 export const promptedStage: Stages["text"][number] = (context, calls, { think }) => {
@@ -58,7 +62,7 @@ class PromptedReply implements TextStage {
     const calls = isWhole && this.mayCall ? callsIn(watcher.held) : undefined;
     const answer = isWhole && !calls ? this.wrappedAnswer() : undefined;
     if (calls || answer !== undefined) watcher.confirm();
-    if (calls) return { text: "", calls: yield* this.judged(calls) };
+    if (calls) return yield* this.upToGuess(calls);
     if (answer !== undefined) return { text: answer };
     return !hasCall && this.wasAttempt() ? this.lost(finish === "cut") : { text: watcher.takeAll() };
   }
@@ -94,6 +98,20 @@ class PromptedReply implements TextStage {
     this.context.reporter.report({ outcome: "ignored", grammar: GRAMMAR, reason: isCut ? "cut-off" : "damaged" });
     const lost = { cause: "lost-call", reminder: REMINDER, mayBeWholeAnswer: hasWords && hasWordsAfter } as const;
     return { text: "", withheld: this.watcher.takeAll(), lost, warnings: [DID_NOT_RUN] };
+  }
+
+  /**
+   * Where we moved a model to this form because it prints its calls, none of them would have run without us. So a
+   * guess is left out there, and the model can make that call once it has the read's result.
+   */
+  private *upToGuess(calls: readonly ToolCall[]): Asking<StageResult> {
+    const { request, settings, reporter } = this.context;
+    const isRead = ({ toolName }: ToolCall): boolean =>
+      request.tools.some((tool) => tool.name === toolName && effectOf(tool, settings.repair.toolEffects) === "read");
+    const guess = this.form.holdsForConversation ? firstGuess(calls, isRead, this.form.messages) : -1;
+    if (guess < 0) return { text: "", calls: yield* this.judged(calls) };
+    reporter.report({ outcome: "ignored", grammar: GRAMMAR, reason: "doubtful" });
+    return { text: "", calls: yield* this.judged(calls.slice(0, guess)), warnings: [WAS_A_GUESS] };
   }
 
   /** From here on, a call is a native one. */

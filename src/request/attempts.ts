@@ -60,11 +60,15 @@ export class Attempts {
 
   /** A request as this attempt sends it, which is what its response is judged against. */
   asSent(request: TurnRequest): TurnRequest {
-    const { tools: sent, keepsChoice, prompted } = this.plan;
+    const { tools: sent, keepsChoice, prompted, history } = this.plan;
     if (!sent && !keepsChoice) return request;
     const byName = new Map(sent?.map((tool) => [tool.declared.name, tool]));
     const tools = request.tools.map((tool) => withSentForm(tool, byName.get(tool.name)));
-    const form = { isSecondTry: this.reminder !== undefined, holdsForConversation: this.printsCalls };
+    const form = {
+      isSecondTry: this.reminder !== undefined,
+      holdsForConversation: this.printsCalls,
+      messages: history.messages,
+    };
     return { ...request, tools, keepsChoice, prompted: prompted && form };
   }
 

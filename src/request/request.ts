@@ -6,6 +6,8 @@ export interface PromptedTry {
   readonly isSecondTry: boolean;
   /** Only this conversation's own calls will show that it is in this form. */
   readonly holdsForConversation: boolean;
+  /** What the model was shown, with the tools. */
+  readonly messages: readonly unknown[];
 }
 
 /** What a host asked the model for. */

@@ -154,6 +154,18 @@ describe.each(EVERY_WAY)("$via, $api, $mode", (way) => {
     });
 
     test.each([
+      ["waits if it has a made-up value", {}, ["read", "save"], "$1.content", ["read"]],
+      ["runs if the user gave its values", {}, ["read", "save"], USER.content, ["read", "save"]],
+      ["runs if it comes before the read", {}, ["save", "read"], "$1.content", ["save", "read"]],
+      ["runs if the user chose the form", ALWAYS, ["read", "save"], "$1.content", ["read", "save"]],
+    ])("has a write beside a read, which %s", async (_, options, order, text, expected) => {
+      const reply = envelope(...order.map((name) => entry(name, name === "read" ? { path: "a" } : { text })));
+      const server = (body) => ({ text: body.tools ? PRINTED : hasResult(body) ? "Done." : reply });
+      const { ran } = await appOn(way, server, options)({ tools: { ...tools, save: z.object({ text: z.string() }) } });
+      expect(ran.map(([name]) => name)).toEqual(expected);
+    });
+
+    test.each([
       { promptedTools: "off" },
       { recoverTools: ["read"] },
       { leakedCalls: "off" },

@@ -1,9 +1,10 @@
 import { MAX_DEPTH } from "../../base/limits.js";
+import { effectOf } from "../../calls/safety/effects.js";
 import { isHazardous, parseStrict } from "../../json/value.js";
 import { type HostFields, textIn } from "../history/content.js";
 import type { History } from "../history/history.js";
 import { byResponse, Edits, inputText, type PastCall, type Step } from "../history/past.js";
-import { afterResults, callsText, resultText } from "./wording.js";
+import { afterResults, callsText, resultText, type StepKind } from "./wording.js";
 
 /** A history for a model that has no tools: each response's calls are an envelope, and their results are the user's text. */
 export function withStepsAsText(history: History): History {
@@ -17,7 +18,7 @@ export function withStepsAsText(history: History): History {
     }
     const envelope = callsText(steps.map(({ call }) => ({ toolName: call.toolName, input: argumentsOf(call) })));
     for (const { call } of steps) edits.add(call, { asText: call === first ? envelope : "" });
-    addResults(steps, afterResults(userRequest), edits);
+    addResults(steps, afterResults(userRequest, kindOf(steps)), edits);
   }
   // A server that stores the history has the calls of these.
   for (const item of history.items) {
@@ -25,6 +26,13 @@ export function withStepsAsText(history: History): History {
       edits.add(item, { asText: resultText({ ...item, toolName: "", text: item.text }) });
   }
   return history.edited(edits);
+}
+
+/** It goes by the tools' names alone, so that a step reads the same when the tools on offer change. */
+function kindOf(steps: readonly Step[]): StepKind {
+  if (steps.some(({ result }) => result?.isError)) return "failed";
+  const effects = steps.map(({ call }) => effectOf({ name: call.toolName, inputSchema: {} }, new Map()));
+  return effects.every((effect) => effect === "read") ? "read" : "acted";
 }
 
 /** With no ids to go by, the model tells results apart by their order. So they are written in the order of their calls. */
