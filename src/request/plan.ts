@@ -61,7 +61,7 @@ export function planRequest(view: RequestView, settings: Settings, wishes: Wishe
     if (wantsGrammar && adaptations.has("no-grammar")) applied.push("no-grammar");
     else if (wantsGrammar) {
       adapt(TOOL_SCHEMA_ADAPTATIONS);
-      plan = { ...plan, prompted: { grammar: grammarFor(callableTools(plan, view), view.request, settings.repair) } };
+      plan = { ...plan, prompted: { grammar: grammarFor(callableTools(plan, view), view.request) } };
     }
   }
   adapt(MESSAGE_ADAPTATIONS);

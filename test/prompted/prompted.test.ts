@@ -1,6 +1,5 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { Output, stepCountIs } from "ai";
-import Ajv from "ajv";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import {
@@ -204,14 +203,6 @@ describe.each(CHAT_WAYS)("$via, $mode", (way) => {
       ran: [],
       output: plan,
     });
-  });
-
-  test("the grammar takes reads together, and no write beside one", async () => {
-    const fits = new Ajv().compile(formatOf((await run([`${READ} Done.`, READ])).sent[1]));
-    const [read, wipe] = [entry("read", { path: "a" }), entry("wipe", {})];
-    const lists = [[read, read], [wipe], [read, wipe], [], [entry("read", {})]];
-    expect(lists.map((calls) => fits({ calls }))).toEqual([true, true, false, false, false]);
-    expect(fits({ answer: "None." })).toBe(true);
   });
 
   test("a call waits for its approval", async () => {

@@ -1,29 +1,20 @@
-import type { RepairSettings } from "../../calls/options.js";
-import { effectOf } from "../../calls/safety/effects.js";
 import { isRecord } from "../../json/value.js";
 import { demandsCall, type TurnRequest } from "../request.js";
 import { inlineReferences } from "../schemas/inline-references.js";
 import type { SentTool } from "../view.js";
 
 /** The JSON Schema that holds a second try to the envelope, or to `{"answer": …}` where the step allows an answer. */
-export function grammarFor(tools: readonly SentTool[], request: TurnRequest, { toolEffects }: RepairSettings): unknown {
-  const reads = (tool: SentTool): boolean => effectOf(tool.declared, toolEffects) === "read";
-  // A small model follows a read with a write of what it guesses the result to be. So one list never holds both.
-  const lists = [tools.filter(reads), tools.filter((tool) => !reads(tool))].filter(({ length }) => length > 0);
-  const envelope = closed({ calls: { anyOf: lists.map(listOfCalls) } });
+export function grammarFor(tools: readonly SentTool[], request: TurnRequest): unknown {
+  const calls = tools.map(({ name, inputSchema }) =>
+    closed({ tool: { type: "string", enum: [name] }, arguments: embedded(inputSchema) }),
+  );
+  const envelope = closed({ calls: { type: "array", minItems: 1, items: { anyOf: calls } } });
   if (demandsCall(request)) return envelope;
   const { jsonAnswer } = request;
   const answer = closed({
     answer: jsonAnswer ? embedded(jsonAnswer.schema ?? { type: "object" }) : { type: "string" },
   });
   return { anyOf: [envelope, answer] };
-}
-
-function listOfCalls(tools: readonly SentTool[]): unknown {
-  const calls = tools.map(({ name, inputSchema }) =>
-    closed({ tool: { type: "string", enum: [name] }, arguments: embedded(inputSchema) }),
-  );
-  return { type: "array", minItems: 1, items: { anyOf: calls } };
 }
 
 function closed(properties: Record<string, unknown>): unknown {
