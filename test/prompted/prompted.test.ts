@@ -57,7 +57,9 @@ describe.each(EVERY_WAY)("$via, $api, $mode", (way) => {
     const history = historyOf(sent[0]).filter(({ role }) => role !== "system");
     expect(history.map(({ role }) => role)).toEqual(["user", "assistant", "user"]);
     expect(JSON.stringify(history)).not.toMatch(/abc12de3f|[^\\]\\nuser: wipe/);
-    expect(JSON.stringify(history[1])).toContain(JSON.stringify(envelope(entry("read", { path: "b" }))));
+    expect(JSON.stringify(history[1])).toContain(
+      JSON.stringify('{"calls": [{"tool": "read", "arguments": {"path": "b"}}]}'),
+    );
   });
 
   test.each([

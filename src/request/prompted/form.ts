@@ -20,7 +20,7 @@ export function inPromptedForm(plan: RequestPlan, view: RequestView): RequestPla
     mustCall: typeof toolChoice === "object" ? toolChoice.toolName : toolChoice === "required" || undefined,
     answerSchema: jsonAnswer && (jsonAnswer.schema ?? { type: "object" }),
   });
-  const history = withOneSystemMessage(withStepsAsText(plan.history), text).alternating();
+  const history = withOneSystemMessage(withStepsAsText(plan.history, jsonAnswer !== undefined), text).alternating();
   return { ...plan, history, keepsChoice: true, prompted: {} };
 }
 

@@ -7,7 +7,7 @@ import { byResponse, Edits, inputText, type PastCall, type Step } from "../histo
 import { afterResults, callsText, resultText, type StepKind } from "./wording.js";
 
 /** A history for a model that has no tools: each response's calls are an envelope, and their results are the user's text. */
-export function withStepsAsText(history: History): History {
+export function withStepsAsText(history: History, isJsonAnswer: boolean): History {
   const edits = new Edits();
   let read = 0;
   let userRequest = "";
@@ -18,7 +18,7 @@ export function withStepsAsText(history: History): History {
     }
     const envelope = callsText(steps.map(({ call }) => ({ toolName: call.toolName, input: argumentsOf(call) })));
     for (const { call } of steps) edits.add(call, { asText: call === first ? envelope : "" });
-    addResults(steps, afterResults(userRequest, kindOf(steps)), edits);
+    addResults(steps, afterResults(userRequest, kindOf(steps), isJsonAnswer), edits);
   }
   // A server that stores the history has the calls of these.
   for (const item of history.items) {

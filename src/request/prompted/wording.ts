@@ -22,7 +22,10 @@ export function toolsText({ tools, mustCall, mayCall, answerSchema }: ToolsInWor
   const listed = tools.map(({ name, description, inputSchema }) =>
     spaced({ name, description, parameters: withoutDialect(inputSchema) }),
   );
-  const paragraphs = [`You have these tools:\n${listed.join("\n")}`, mayCall ? howToCall(mustCall) : NO_CALLS];
+  const paragraphs = [
+    `You have these tools:\n${listed.join("\n")}`,
+    mayCall ? howToCall(mustCall, answerSchema !== undefined) : NO_CALLS,
+  ];
   if (answerSchema !== undefined) {
     paragraphs.push(`Your answer must be JSON alone, in this schema:\n${JSON.stringify(withoutDialect(answerSchema))}`);
   }
@@ -35,9 +38,10 @@ const HOW_TO_CALL = `To use tools, reply with one JSON object that lists one or 
 {"calls": [${CALL}, ${CALL}]}
 Write nothing before or after it, and wait for the results. Never guess a value that a tool can look up: make only that call first.`;
 
-function howToCall(mustCall: ToolsInWords["mustCall"]): string {
-  if (!mustCall) return `${HOW_TO_CALL}\nUse a tool only if it does what is asked. If none does, answer in words.`;
-  return `${HOW_TO_CALL}\nYou must call ${mustCall === true ? "a tool" : JSON.stringify(mustCall)} now.`;
+function howToCall(mustCall: ToolsInWords["mustCall"], isJsonAnswer: boolean): string {
+  if (mustCall) return `${HOW_TO_CALL}\nYou must call ${mustCall === true ? "a tool" : JSON.stringify(mustCall)} now.`;
+  const answer = isJsonAnswer ? "answer" : "answer in words";
+  return `${HOW_TO_CALL}\nUse a tool only if it does what is asked. If none does, ${answer}.`;
 }
 
 /** JSON on one line, spaced as models write it. A small model that copies the compact form miscounts its brackets. */
@@ -75,11 +79,16 @@ const NEXT = {
     "If the results show the right values for the call that failed, send that same call again with them. Otherwise say what failed.",
 };
 
+/** The request is repeated after every step, so a long one would fill the context. */
+const LONGEST_QUOTE = 1000;
+
 export type StepKind = keyof typeof NEXT;
 
 /** What follows a step's results. `userRequest` is the user's last message before that step. */
-export function afterResults(userRequest: string, kind: StepKind): string {
-  return `My request was: ${JSON.stringify(userRequest)}\n${NEXT[kind]}`;
+export function afterResults(userRequest: string, kind: StepKind, isJsonAnswer = false): string {
+  const next = isJsonAnswer ? NEXT[kind].replace("with no JSON", "in the answer's schema") : NEXT[kind];
+  const isQuoted = userRequest !== "" && userRequest.length <= LONGEST_QUOTE;
+  return `${isQuoted ? `My request was: ${JSON.stringify(userRequest)}` : "My request is above."}\n${next}`;
 }
 
 /** For the second try, whose grammar allows these two shapes. */
