@@ -26,6 +26,7 @@ export class LostCallFinder {
   private readonly firstCharacters = new Uint8Array(128);
   /** What a call with no marker and no bracket starts with. */
   private readonly starts: readonly string[];
+  private readonly bracketed = compilePattern(BRACKETED_CALL).partial;
   private failures = 0;
 
   constructor(
@@ -39,6 +40,11 @@ export class LostCallFinder {
 
   mayStart(code: number): boolean {
     return code < 128 && this.firstCharacters[code] === 1;
+  }
+
+  /** Inside a sentence only a bracketed call counts. This one pattern rules out most brackets of HTML and code. */
+  mayBeAt({ text }: ScanSource, start: number): boolean {
+    return this.prose.markdown.atSentenceStart || (text[start] !== "<" && this.endOfBracket(text, start) !== undefined);
   }
 
   /** Calls with no marker, at a place that is not the start of the message. */
@@ -77,12 +83,16 @@ export class LostCallFinder {
     return this.prose.openBraces > 0 || (text[start] === "<" && this.prose.markdown.lastVisible === GREATER);
   }
 
-  /** Where the start of a call ends, if one may be here. It rules out most brackets of HTML and code with one pattern. */
+  private endOfBracket(text: string, start: number): number | undefined {
+    const { bracketed } = this;
+    bracketed.lastIndex = start;
+    return bracketed.test(text) ? bracketed.lastIndex : undefined;
+  }
+
+  /** Where the start of a call ends, if one may be here. */
   private endOfStart({ text }: ScanSource, start: number): number | undefined {
-    const { partial } = compilePattern(BRACKETED_CALL);
-    partial.lastIndex = start;
-    if (partial.test(text)) return partial.lastIndex;
-    if (!this.prose.markdown.atSentenceStart) return undefined;
+    const end = this.endOfBracket(text, start);
+    if (end !== undefined || !this.prose.markdown.atSentenceStart) return end;
     const word = this.starts.find((one) => one.startsWith(text.slice(start, start + one.length)));
     return word === undefined ? undefined : start + word.length;
   }

@@ -57,7 +57,7 @@ export class MarkupFinder {
   find(source: ScanSource, start: number, gap: Gap | undefined): Attempt | Stray {
     const { lostCalls } = this;
     const known = this.known(source, start, gap);
-    if (!lostCalls || !isUnexplained(known)) return known;
+    if (!lostCalls?.mayBeAt(source, start) || !isUnexplained(known)) return known;
     const unmarked = known.kind === "none" && gap !== "message" ? lostCalls.unmarked(source, start) : NONE;
     if (!isUnexplained(unmarked)) return unmarked;
     const unknown = lostCalls.unknownFormat(source, start);
