@@ -80,11 +80,11 @@ describe.each(VERSIONS)("OpenCode $version", ({ name, npm, version, flags, pathK
     expect(sandbox.read("repairs.jsonl")).toContain('"repaired"');
   });
 
-  test("strips a leaked call by default, and warns", async (host) => {
-    const { file, stdout, stderr } = await run(host, [leaked], {});
+  test("keeps a leaked call that nothing replaces, and warns", async (host) => {
+    const { file, stdout, stderr } = await run(host, [leaked, {}], {});
     expect(file).toBeUndefined();
-    expect(stdout.trim()).toBe("Writing.");
-    expect(stderr).toContain("It was removed and did not run");
+    expect(stdout.trim()).toBe(leaked.text);
+    expect(stderr).toContain("It did not run, and is left in the text");
   });
 
   test("retries a phantom call, and recovers a leaked one when asked to", async (host) => {
