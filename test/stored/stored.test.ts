@@ -8,6 +8,7 @@ import { inRepository, run, scratch } from "../cli/support.js";
 import { call, DONE, MODES, runAgent } from "../support/agent.js";
 
 const VERSIONS = readdirSync(inRepository("test/stored")).filter((name) => /^\d/.test(name));
+const BEFORE_LOOPS = ["1.0.0", "1.1.0"];
 const { file } = scratch();
 
 describe.each(VERSIONS)("what %s stored", (version) => {
@@ -28,6 +29,7 @@ describe.each(VERSIONS)("what %s stored", (version) => {
       for (const messages of conversations)
         sent.push((await runAgent(mode, [DONE], { messages })).requests[0].messages);
       const requests = structuredClone(expected.map(({ request }) => request));
+      if (!BEFORE_LOOPS.includes(version)) return expect(sent).toEqual(requests);
       // For the cut-off call, 1.0.0 sent `{}`, and 1.1.0 had its text under another key.
       requests[0][9].tool_calls[0].function.arguments = JSON.stringify({ arguments: '{"path":"d.t' });
       // Three calls that came to the same after their repairs are a loop, which earlier versions didn't remark on.
