@@ -90,6 +90,10 @@ describe.each(EVERY_WAY)("$via, $api, $mode", (way) => {
     expect(await run([reply], {}, { ...ALWAYS, askAgain: "off" })).toMatchObject({ ran: [], text: reply });
   });
 
+  test("an envelope beside a native call doesn't run", async () => {
+    expect((await run([{ text: WIPE, ...call("read", { path: "a" }) }])).ran).toEqual(RAN);
+  });
+
   test("a cut-off reply never runs, and keeps its text", async () => {
     expect(await run([{ text: WIPE, finish: "length" }])).toMatchObject({ ran: [], text: WIPE, sent: { length: 1 } });
   });
@@ -267,4 +271,11 @@ test.each(["middleware", "fetch"])("%s: a request with a tool that the server ru
   const { sent, error, warnings } = await app({ tools, providerTools: { web_search: search } });
   expect([sent.length, error.responseBody]).toEqual([1, expect.stringContaining("does not support tools")]);
   expect(warnings.join()).toContain("Leave that one out");
+});
+
+test.each(["middleware", "fetch"])("%s: nor is one that names an MCP server for the provider to call", async (via) => {
+  const mcpServers = [{ type: "url", name: "docs", url: "http://127.0.0.1/mcp" }];
+  const app = appOn({ via, api: "messages", mode: "generate" }, withoutTools(READ), ALWAYS);
+  const { sent, ran } = await app({ tools, providerOptions: { anthropic: { mcpServers } } });
+  expect({ hadTools: sent.map((body) => Boolean(body.tools)), ran }).toEqual({ hadTools: [true], ran: [] });
 });
