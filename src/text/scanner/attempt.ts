@@ -57,7 +57,7 @@ export const END_OF_TURN = token(
   "<end_of_turn>",
   "<turn|>",
 );
-// A failed reading this long counts as a broken call. MarkupReading on from inside it would take quadratic time.
+// A failed reading this long counts as a broken call. Reading on from inside it would take quadratic time.
 const LONGEST_FALSE_START = 1024;
 const CODE_BEFORE_WORD = /^\) ?[a-z\u00c0-\u1fff\u3040-\ud7ff]/;
 export const AFTER_A_MENTION = /[ .,;:)]/;
