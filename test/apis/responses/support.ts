@@ -26,7 +26,7 @@ export const leak = (name: string, input: object) =>
   `<tool_call>${JSON.stringify({ name, arguments: input })}</tool_call>`;
 export const LEAK = leak("read", { path: "é.txt" });
 
-export const isCall = ({ type }) => type === "function_call" || type === "custom_tool_call";
+const isCall = ({ type }) => type === "function_call" || type === "custom_tool_call";
 
 export function resultFor({ type, call_id }, output: unknown = "ok") {
   return { type: `${type}_output`, call_id, output };

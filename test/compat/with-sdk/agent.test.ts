@@ -115,10 +115,11 @@ for (const [mode, run] of Object.entries(MODES)) {
 }
 
 test("a stream's warning reaches the logger in this version's shape", async () => {
-  const { options, ran } = createAgent([{ text: `Reading.${leaked({ path: "a.txt" })}` }]);
+  const text = `Reading.${leaked({ path: "a.txt" })}`;
+  const { options, ran } = createAgent([{ text }]);
   // The provider doesn't support topK, so the SDK logs a warning of its own to compare ours with.
   const [step] = await MODES.stream({ ...options, topK: 1 });
-  assert.deepEqual([step.text, ran], ["Reading.", []]);
+  assert.deepEqual([step.text, ran], [text, []]);
 
   const shapesOf = (pattern: RegExp): unknown[] =>
     logged
