@@ -66,7 +66,7 @@ describe(`Claude Code ${VERSION}`, () => {
     const { results, stdout } = await run(host, box, replies, ["--leaked-calls", "recover"]);
     expect([box.read("a.txt"), box.read("leak.txt")]).toEqual(["héllo", "leaked"]);
     expect(results).toEqual([
-      expect.stringMatching(/^<repair_note>.*filePath.*<\/repair_note>\n.*a\.txt/s),
+      expect.stringMatching(/^<repair_note>.*fields are file_path, content.*<\/repair_note>\n.*a\.txt/s),
       expect.stringMatching(/^<repair_note>You wrote this call as text/),
     ]);
     expect(stdout.trim()).toBe("Done.");

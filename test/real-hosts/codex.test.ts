@@ -96,7 +96,10 @@ describe(`Codex ${VERSION}`, () => {
 
   test("repairs a wrong key and a whole number, and tells the model", async (host) => {
     const { file, result } = await run(host, call("exec_command", `{"command":"${ECHO}","yield_time_ms":5000.0}`), []);
-    expect([file, result]).toEqual(["tide", expect.stringMatching(/^<repair_note>.*"command".*"cmd"/s)]);
+    expect([file, result]).toEqual([
+      "tide",
+      expect.stringMatching(/^<repair_note>.*fields are cmd,.*in yield_time_ms/s),
+    ]);
   });
 
   const LEAK = `<tool_call>{"name": "exec_command", "arguments": {"cmd": "${ECHO}"}}</tool_call>`;

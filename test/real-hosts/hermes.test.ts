@@ -39,7 +39,7 @@ describe(HERMES, () => {
   test("runs it through the proxy, and tells the model", async (venv) => {
     const { file, results } = await run(venv, [aliased], []);
     expect(file).toBe("héllo");
-    expect(results).toEqual([expect.stringMatching(/^<repair_note>.*file_path.*<\/repair_note>\n/s)]);
+    expect(results).toEqual([expect.stringMatching(/^<repair_note>.*fields are path, content.*<\/repair_note>\n/s)]);
   });
 
   test("retries a phantom call, and recovers a leaked one", async (venv) => {

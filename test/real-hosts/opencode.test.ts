@@ -76,7 +76,7 @@ describe.each(VERSIONS)("OpenCode $version", ({ name, npm, version, flags, pathK
   test("repairs a name, syntax and keys, tells the model, and logs it", async (host) => {
     const { file, results, sandbox } = await run(host, [broken], { log: "repairs.jsonl" });
     expect(file).toBe("héllo");
-    expect(results).toEqual([expect.stringMatching(/^<repair_note>.*contents.*<\/repair_note>\n/s)]);
+    expect(results).toEqual([expect.stringMatching(/^<repair_note>.*fields are .*content.*<\/repair_note>\n/s)]);
     expect(sandbox.read("repairs.jsonl")).toContain('"repaired"');
   });
 
@@ -97,7 +97,7 @@ describe.each(VERSIONS)("OpenCode $version", ({ name, npm, version, flags, pathK
     const { url, requests } = await messagesModel([[call("write", "{'file': 'a.txt', 'contents': 'héllo',}")]]);
     const { file } = await runAgainst(host, "@ai-sdk/anthropic", url, {});
     expect(file).toBe("héllo");
-    expect(resultsIn(requests.at(-1))).toEqual([expect.stringMatching(/^<repair_note>.*contents/s)]);
+    expect(resultsIn(requests.at(-1))).toEqual([expect.stringMatching(/^<repair_note>.*fields are .*content/s)]);
   });
 
   test("runs no refused call and no cut-off one", async (host) => {

@@ -76,7 +76,10 @@ describe("pi", () => {
     await prompt("Go");
     expect(box.read("tags.json")).toBe('{"id":"abc","tags":["x","y"]}');
     const offered = requests[0]?.tools?.find((tool) => tool.function.name === "save_tags");
-    expect(offered?.function.parameters).toMatchObject({ properties: { id: { pattern: "[a-z]+" } } });
+    expect(offered?.function.parameters).toHaveProperty("properties.id", {
+      type: "string",
+      description: "Must match the pattern: [a-z]+",
+    });
     expect(toolResults(requests[1])[0]).toContain("<repair_note>");
   });
 

@@ -40,7 +40,7 @@ export async function modelWithoutTools(tool: string, input: object, say: (words
     if (body.tools?.length) return badRequest(NO_TOOLS);
     const mentions = JSON.stringify(body).replaceAll("\\", "");
     const isDue =
-      mentions.includes(`{"tool":"${tool}","description"`) && !mentions.includes(`{"tool":"${tool}","result"`);
+      mentions.includes(`{"name": "${tool}", "description"`) && !mentions.includes(`The call to "${tool}" returned`);
     return say(isDue ? JSON.stringify({ calls: [{ tool, arguments: input }] }) : "Done.", body);
   });
   return { url, requests };
