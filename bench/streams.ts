@@ -27,7 +27,8 @@ const SHAPES: Shape[] = [
   // Just outside the noise: this row moves between 1.15x and 1.54x from run to run.
   { work: "HTML and code", limit: 1.6, text: (size) => fill("while (i < n) <li>[a]</li> {b} `c`\n", size) },
   { work: "newlines", limit: 1.5, text: (size) => fill("\n", size) },
-  { work: "openers with no body", limit: 3, text: (size) => fill("<tool_call> <function=write> ", size) },
+  // Just outside the noise: this row moves between 2.8x and 3.2x from run to run.
+  { work: "openers with no body", limit: 3.3, text: (size) => fill("<tool_call> <function=write> ", size) },
   {
     work: "one call in tags",
     limit: 1.5,
